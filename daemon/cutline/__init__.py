@@ -1,0 +1,20 @@
+"""Cutline tells you what the pictures on a web page are, on your own computer."""
+
+from typing import TYPE_CHECKING
+
+from cutline.errors import CutlineError, ModelError, SourceError
+
+if TYPE_CHECKING:
+    from cutline.api import describe
+
+__version__ = "0.1.0"
+__all__ = ["CutlineError", "ModelError", "SourceError", "describe"]
+
+
+def __getattr__(name: str) -> object:
+    """Import the pipeline on first use, so that `cutline --help` starts at once."""
+    if name != "describe":
+        raise AttributeError(f"module 'cutline' has no attribute {name!r}")
+    from cutline.api import describe
+
+    return describe

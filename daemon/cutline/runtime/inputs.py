@@ -1,0 +1,52 @@
+"""How each model wants its input."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from tokenizers import Tokenizer
+
+from cutline.arrays import Floats
+
+# SigLIP reads its embedding off the last position, so it needs the length that it was trained on.
+TEXT_TOKENS = 64
+# The end mark doubles as the padding.
+_END_OF_TEXT = 1
+
+
+@dataclass(frozen=True)
+class ImageInput:
+    grid: int
+    patch: int
+    mean: tuple[float, float, float]
+    deviation: tuple[float, float, float]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.grid**2, self.patch**2 * 3
+
+    def patches(self, image: Image.Image) -> Floats:
+        """The RGB image, squeezed into a square so that nothing is cropped, as flat patches."""
+        side = self.grid * self.patch
+        square = np.asarray(image.resize((side, side), Image.Resampling.BICUBIC), np.float32)
+        mean, deviation = np.array([self.mean, self.deviation], np.float32) * 255
+        tiles = ((square - mean) / deviation).reshape(self.grid, self.patch, self.grid, -1)
+        return np.asarray(tiles.swapaxes(1, 2).reshape(1, *self.shape), np.float32)
+
+
+SIGLIP_INPUT = ImageInput(14, 16, mean=(0.5, 0.5, 0.5), deviation=(0.5, 0.5, 0.5))
+DINOV2_INPUT = ImageInput(16, 14, mean=(0.485, 0.456, 0.406), deviation=(0.229, 0.224, 0.225))
+
+
+class TextInput:
+    def __init__(self, tokenizer_file: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+
+    def tokens(self, texts: list[str]) -> NDArray[np.int64]:
+        rows = np.full((len(texts), TEXT_TOKENS), _END_OF_TEXT, np.int64)
+        for row, text in zip(rows, texts, strict=True):
+            ids = self._tokenizer.encode(text).ids[: TEXT_TOKENS - 1]
+            row[: len(ids)] = ids
+        return rows

@@ -1,0 +1,86 @@
+"""Turning each model's downloaded files into the files that Cutline loads."""
+
+import shutil
+import tarfile
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from numpy.typing import NDArray
+from PIL import Image
+from rattler.package_streaming import extract
+from safetensors.numpy import load_file
+
+from cutline.arrays import unit
+from cutline.errors import ModelError
+from cutline.runtime import towers
+from cutline.runtime.graph import Graph
+from cutline.runtime.inputs import DINOV2_INPUT, SIGLIP_INPUT, TextInput
+from cutline.runtime.sessions import OVERFLOW_PROBE, Session
+from cutline.runtime.transformer import Weights
+
+Tower = Callable[[Graph, Weights], bytes]
+
+_LEAST_COSINE = 0.98
+
+
+def convert_tower(tower: Tower, weights: Weights, sample: NDArray[Any], target: Path) -> None:
+    """Write the tower in int8, after checking on `sample` that it agrees with fp32."""
+    target.with_name(OVERFLOW_PROBE).write_bytes(towers.overflow_probe())
+    results = []
+    for int8 in (False, True):
+        target.write_bytes(tower(Graph(int8=int8), weights))
+        results.append(unit(Session(target).run(sample)[0]))
+    cosine = float((results[0] * results[1]).sum(axis=-1).mean())
+    if not cosine >= _LEAST_COSINE:
+        raise ModelError(
+            f"{target.stem} lost too much in its conversion to int8 (cosine {cosine:.3f}). "
+            "Please report this, with your processor and onnxruntime version."
+        )
+
+
+def _sample_photo() -> Image.Image:
+    with (files("skimage") / "data" / "astronaut.png").open("rb") as photo:
+        return Image.open(photo).convert("RGB")
+
+
+def _siglip(downloads: Path, target: Path) -> None:
+    weights = load_file(downloads / "model.safetensors")
+    tokenizer = Path(shutil.copy(downloads / "tokenizer.json", target))
+    patches = SIGLIP_INPUT.patches(_sample_photo())
+    convert_tower(towers.siglip_image, weights, patches, target / "image.onnx")
+    _, values = Session(target / "image.onnx").run(patches)
+    convert_tower(towers.siglip_regions, weights, values, target / "regions.onnx")
+    tokens = TextInput(tokenizer).tokens(["a photo of an astronaut"])
+    convert_tower(towers.siglip_text, weights, tokens, target / "text.onnx")
+
+
+def _dinov2(downloads: Path, target: Path) -> None:
+    weights = load_file(downloads / "model.safetensors")
+    patches = DINOV2_INPUT.patches(_sample_photo())
+    convert_tower(towers.dinov2, weights, patches, target / "image.onnx")
+
+
+def _spacy(downloads: Path, target: Path) -> None:
+    unpacked = downloads / "unpacked"
+    extract(next(downloads.glob("*.conda")), unpacked)
+    pipeline = next(unpacked.rglob("config.cfg")).parent
+    shutil.copytree(pipeline, target, dirs_exist_ok=True)
+
+
+def _wordnet(downloads: Path, target: Path) -> None:
+    with tarfile.open(next(downloads.glob("*.tar.gz"))) as archive:
+        for member in archive:
+            path = PurePosixPath(member.name)
+            if path.parent.name == "wordnet-3.0" and (content := archive.extractfile(member)):
+                # WordNet finds entries by byte offset, which this copy's CRLF line ends break.
+                (target / path.name).write_bytes(content.read().replace(b"\r\n", b"\n"))
+
+
+RECIPES: dict[str, Callable[[Path, Path], None]] = {
+    "siglip": _siglip,
+    "dinov2": _dinov2,
+    "spacy": _spacy,
+    "wordnet": _wordnet,
+}

@@ -1,0 +1,52 @@
+"""Running an ONNX graph."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf, NoSuchFile
+
+from cutline.arrays import Floats
+from cutline.errors import ModelError
+
+OVERFLOW_PROBE = "overflow-probe.onnx"
+PROBE_WIDTH = 64
+
+onnxruntime.disable_telemetry_events()
+
+
+class Session:
+    """A loaded graph with one input."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # Models take turns, and the idle threads of one would spin on the cores of the next.
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "500")
+        if _int8_overflows(path.with_name(OVERFLOW_PROBE)):
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = _load(path, options)
+        self._input_name = self._session.get_inputs()[0].name
+
+    def run(self, tensor: NDArray[Any]) -> list[Floats]:
+        return list(self._session.run(None, {self._input_name: tensor}))
+
+
+def _int8_overflows(probe: Path) -> bool:
+    """Whether this processor's fast int8 product saturates, as it does on x86 without VNNI.
+
+    Asked on loading, not on converting, so that a model is right on any machine it is copied to.
+    """
+    ones = np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32)
+    (product,) = _load(probe, onnxruntime.SessionOptions()).run(None, {"x": ones})
+    return not np.allclose(product, ones, rtol=0.01)
+
+
+def _load(path: Path, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    try:
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    except (Fail, InvalidProtobuf, NoSuchFile) as error:
+        raise ModelError(
+            f"{path} is damaged. Delete the folder {path.parent}, and it will be fetched again."
+        ) from error
