@@ -1,0 +1,1 @@
+"""What a page's structure, layout and words say about its images."""

@@ -1,0 +1,41 @@
+"""The page's main text, which tells its language and its topic."""
+
+import warnings
+from html import escape
+
+from cutline.page.snapshot import TEXT, Snapshot
+
+# The opening of a very long page tells its topic as well as the whole does.
+_MOST_NODES = 8000
+
+
+def main_text(snapshot: Snapshot) -> str:
+    if not any(node.tag == TEXT for node in snapshot.nodes):
+        return ""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "SOCKS support"
+        )  # For its downloader, which we never use.
+        import trafilatura
+    return trafilatura.extract(_as_html(snapshot), fast=True, include_comments=False) or ""
+
+
+def _as_html(snapshot: Snapshot) -> str:
+    nodes = snapshot.nodes[:_MOST_NODES]
+    parts = ["<html><body>"]
+    open_elements: list[tuple[int, str]] = []
+    for position, node in enumerate(nodes):
+        while open_elements and open_elements[-1][0] != node.parent:
+            parts.append(open_elements.pop()[1])
+        if node.tag.isalnum() and node.tag not in ("html", "head", "body", "title", "iframe"):
+            names = (
+                f' {n}="{escape(node.attributes[n])}"'
+                for n in ("class", "id")
+                if n in node.attributes
+            )
+            parts.append(f"<{node.tag}{''.join(names)}>")
+            open_elements.append((position, f"</{node.tag}>"))
+        elif node.tag != TEXT:
+            open_elements.append((position, ""))
+        parts.append(escape(node.text))
+    return "".join(parts)

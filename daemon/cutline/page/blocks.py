@@ -1,0 +1,139 @@
+"""The page's text as blocks: runs that a reader sees as one, however markup splits them."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from cutline.page.geometry import union
+from cutline.page.snapshot import TEXT
+from cutline.page.tree import Tree
+from cutline.records import Box
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    number: int
+    owner: int
+    """The block-level element that the text flows in."""
+    pieces: list[int]
+    """Its text nodes."""
+    length: int
+    main: int
+    """Its longest piece, which stands for its type."""
+    type: Hashable = None
+    """Equal among blocks that are set alike."""
+    box: Box | None = None
+
+
+class Blocks:
+    """All blocks of a page, in document order."""
+
+    def __init__(self, tree: Tree, pictures: set[int]) -> None:
+        """`pictures` are the nodes that are large enough to interrupt a run of text."""
+        self._tree = tree
+        self.rules: list[int] = []
+        """The page's <hr> elements."""
+        self.all = self._split(pictures)
+        self._starts = [block.pieces[0] for block in self.all]
+        self._length_before = [0, *accumulate(block.length for block in self.all)]
+        self.length_by_type: Counter[Hashable] = Counter()
+        self._set_types()
+
+    def first_after(self, node: int) -> int:
+        """The number of the first block that starts at or after a node."""
+        return bisect_left(self._starts, node)
+
+    def inside(self, node: int) -> range:
+        return range(self.first_after(node), self.first_after(self._tree.ends[node]))
+
+    def length_of(self, numbers: range) -> int:
+        return self._length_before[numbers.stop] - self._length_before[numbers.start]
+
+    def is_ruled_off(self, first: int, second: int) -> bool:
+        """Whether a rule lies between two nodes."""
+        return bisect_left(self.rules, first) != bisect_left(self.rules, second)
+
+    def text(self, pieces: Iterable[int]) -> str:
+        """Text nodes joined as they read."""
+        nodes = self._tree.nodes
+        parts: list[str] = []
+        previous = -1
+        for piece in pieces:
+            if parts and self._are_apart(previous, piece):
+                parts.append(" ")
+            parts.append(nodes[piece].text)
+            previous = piece
+        return " ".join("".join(parts).replace("\xad", "").replace("\u200b", "").split())
+
+    def _are_apart(self, previous: int, piece: int) -> bool:
+        tree = self._tree
+        before, after = tree.nodes[previous], tree.nodes[piece]
+        if any(node.text or node.tag == "br" for node in tree.nodes[previous + 1 : piece]):
+            return True
+        if self._starts[self.first_after(piece + 1) - 1] == piece:
+            return True
+        # Two spans with nothing between them are kept apart by a style sheet.
+        side_by_side = not tree.contains(before.parent, piece) and after.parent > previous
+        return (
+            side_by_side
+            and len(before.text) > 1
+            and not after.text[:1].islower()
+            and after.text[:1].isalnum()
+        )
+
+    def _split(self, pictures: set[int]) -> list[Block]:
+        nodes, parents = self._tree.nodes, self._tree.parents
+        inline = self._tree.inline_flags()
+        owners = list(range(len(nodes)))
+        blocks: list[Block] = []
+        block: Block | None = None
+        line_breaks = longest = 0
+        for position, node in enumerate(nodes):
+            if node.tag == TEXT:
+                owner, length = owners[node.parent], len(node.text.strip())
+                # One <br> only wraps a line, unless the type changes with it.
+                if (
+                    block is None
+                    or block.owner != owner
+                    or line_breaks > 1
+                    or (line_breaks and parents[block.pieces[-1]] != node.parent)
+                ):
+                    block = Block(len(blocks), owner, [position], length, position)
+                    blocks.append(block)
+                    longest = length
+                else:
+                    block.pieces.append(position)
+                    block.length += length
+                    if length > longest:
+                        block.main, longest = position, length
+                line_breaks = 0
+            elif inline[position] and position and position not in pictures:
+                owners[position] = owners[node.parent]
+            elif node.tag == "br":
+                line_breaks += 1
+            else:
+                block = None
+                if node.tag == "hr":
+                    self.rules.append(position)
+        return blocks
+
+    def _set_types(self) -> None:
+        nodes, length_by_type = self._tree.nodes, self.length_by_type
+        for block in self.all:
+            main = nodes[block.main]
+            if style := self._tree.style(block.main):
+                block.type = (
+                    style.size,
+                    style.bold,
+                    style.italic,
+                    style.colour,
+                    style.family,
+                    style.centred,
+                )
+                block.box = union(nodes[piece].box for piece in block.pieces)
+            else:
+                owner = nodes[block.owner]
+                block.type = (owner.tag, owner.attributes.get("class"), nodes[main.parent].tag)
+            length_by_type[block.type] += block.length

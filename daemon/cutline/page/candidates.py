@@ -1,0 +1,126 @@
+"""The passages that might be an image's caption, and how each lies to the image."""
+
+from dataclasses import dataclass, field
+
+from cutline.page import geometry, marks
+from cutline.page.blocks import Block
+from cutline.page.geometry import Bearing
+from cutline.page.images import Image
+from cutline.page.layout import Layout
+from cutline.page.passages import Passage, Passages
+from cutline.page.weighing import Strengths
+from cutline.records import Box
+
+_LOOK_AHEAD = 8
+_REACH = 120
+_LARGEST_GALLERY = 24
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    layout: Layout
+    image: Image
+    passage: Passage
+    rank: int
+    """1 for the first passage after the image, -1 for the last before it, 0 for any other."""
+    holder: int
+    """The lowest element that holds both."""
+    other_text: int
+    """How many characters the holder has besides the passage and credits."""
+    marks: int
+    """Of the elements that hold the passage but not the image."""
+    bearing: Bearing | None = None
+    """None without boxes."""
+    gap: int = 0
+    anchor: Box | None = None
+    """The image's box or, where the passage is alone with several images, that of them all."""
+    strengths: Strengths = field(default_factory=dict)
+    """The clues of the latest look."""
+    own_strengths: Strengths = field(default_factory=dict)
+    """Those of the first look, once there has been a second."""
+    score: float = 0.0
+    probability: float = 0.0
+    rival: "Candidate | None" = None
+    """For a winner, a close second."""
+
+
+def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Candidate]:
+    tree, blocks = layout.tree, layout.blocks
+    ranks = _in_document_order(layout, passages, image)
+    for block in (*_named_by_aria(layout, image), *_drawn_nearby(layout, image)):
+        ranks.setdefault(passages.around(block.number), 0)
+
+    found = []
+    for passage, rank in ranks.items():
+        if not passage.text or (image.box and not passage.box):
+            continue
+        holder = tree.common_ancestor(image.node, passage.root)
+        other_text = blocks.length_of(blocks.inside(holder)) - blocks.length_of(passage.blocks)
+        own_marks = tree.marks_below(holder, tree.parents[passage.main.main])
+        candidate = Candidate(layout, image, passage, rank, holder, max(other_text, 0), own_marks)
+        if image.box and passage.box:
+            sharers = (
+                layout.subjects_inside(holder)[:_LARGEST_GALLERY] if other_text <= 0 else range(0)
+            )
+            candidate.anchor = geometry.union(
+                [image.box, *(layout.subjects[n].box for n in sharers)]
+            )
+            candidate.bearing, candidate.gap = geometry.bearing(
+                candidate.anchor or image.box, passage.box
+            )
+        found.append(candidate)
+    return found
+
+
+def aria_targets(layout: Layout, image: Image) -> list[int]:
+    """The elements that ARIA gives as the name or description of an image or of its wrapper."""
+    tree = layout.tree
+    ids = [
+        name
+        for node in (tree.nodes[image.node], tree.nodes[tree.parents[image.node]])
+        for attribute in ("aria-describedby", "aria-labelledby")
+        if attribute in node.attributes
+        for name in node.attributes[attribute].split()[:4]
+    ]
+    return [tree.by_id[name] for name in ids if name in tree.by_id]
+
+
+def _named_by_aria(layout: Layout, image: Image) -> list[Block]:
+    inside = (layout.blocks.inside(node) for node in aria_targets(layout, image))
+    return [layout.blocks.all[numbers[0]] for numbers in inside if numbers]
+
+
+def _in_document_order(layout: Layout, passages: Passages, image: Image) -> dict[Passage, int]:
+    """The nearest passage with words on each side, and marked captions a little further on."""
+    tree, blocks = layout.tree, layout.blocks
+    first = blocks.first_after(image.node)
+    ranks: dict[Passage, int] = {}
+    before = range(first - 1, max(first - 3, -1), -1)
+    after = range(first, min(first + _LOOK_AHEAD, len(blocks.all)))
+    for rank, numbers in ((1, after), (-1, before)):
+        for number in numbers:
+            if (passage := passages.around(number)).text:
+                ranks.setdefault(passage, rank)
+                break
+    further = blocks.all[first : first + _LOOK_AHEAD]
+    if (figure := tree.enclosing(image.node, marks.FIGURE)) is not None:
+        inside = blocks.inside(figure)
+        further += [blocks.all[number] for number in (*inside[:1], *inside[-1:])]
+    for block in further:
+        if tree.inherited_marks(tree.parents[block.main]) & marks.CAPTION:
+            ranks.setdefault(passages.around(block.number), 0)
+    return ranks
+
+
+def _drawn_nearby(layout: Layout, image: Image) -> list[Block]:
+    """The nearest block on each side of the image, wherever it is in the document."""
+    if image.box is None:
+        return []
+    nearest: dict[Bearing, tuple[int, int, Block]] = {}
+    for block in layout.blocks_by_height.near(image.box, _REACH):
+        if block.box:
+            side, gap = geometry.bearing(image.box, block.box)
+            order = (gap, -block.length)
+            if gap <= _REACH and (side not in nearest or order < nearest[side][:2]):
+                nearest[side] = (*order, block)
+    return [block for _, _, block in nearest.values()]

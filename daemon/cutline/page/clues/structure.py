@@ -1,0 +1,184 @@
+"""Clues in the markup and in the order of the document."""
+
+import re
+
+from cutline.page import marks
+from cutline.page.candidates import Candidate, aria_targets
+from cutline.page.weighing import Clues
+
+CLUES: Clues[Candidate] = Clues()
+clue = CLUES.add
+
+_LITTLE_TEXT = 120
+_NEARBY = 30
+_ENLARGEMENT = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:#|data:|javascript:|$)|#\w", re.I
+)
+
+
+@clue("marked as a caption")
+def marked(c: Candidate) -> float:
+    return c.passage.marked and c.other_text <= _LITTLE_TEXT
+
+
+@clue("marked as a caption")
+def marked_further_off(c: Candidate) -> float:
+    return c.passage.marked and c.other_text > _LITTLE_TEXT
+
+
+@clue("in the same figure")
+def same_figure(c: Candidate) -> float:
+    tree = c.layout.tree
+    inside = tree.inherited_marks(c.holder) & (marks.FIGURE | marks.CAPTION)
+    return bool(inside) and not c.marks & marks.FIGURE and c.other_text < 4 * _LITTLE_TEXT
+
+
+@clue("outside the image's figure")
+def outside_figure(c: Candidate) -> float:
+    figure = c.layout.tree.enclosing(c.image.node, marks.FIGURE)
+    return figure is not None and figure > c.holder
+
+
+@clue("named by ARIA")
+def named_by_aria(c: Candidate) -> float:
+    tree = c.layout.tree
+    return any(tree.contains(node, c.passage.main.main) for node in aria_targets(c.layout, c.image))
+
+
+@clue("the next text")
+def follows(c: Candidate) -> float:
+    return c.rank == 1
+
+
+@clue("the text just before")
+def precedes(c: Candidate) -> float:
+    return c.rank == -1
+
+
+@clue("alone with the image")
+def alone_together(c: Candidate) -> float:
+    return c.other_text == 0
+
+
+@clue("grouped with the image")
+def grouped(c: Candidate) -> float:
+    return 1 / (1 + c.other_text / _LITTLE_TEXT)
+
+
+@clue("grouped with another image")
+def grouped_with_another(c: Candidate) -> float:
+    tree, node = c.layout.tree, c.passage.root
+    while tree.parents[node] > c.holder:
+        node = tree.parents[node]
+    return node != c.holder and bool(c.layout.subjects_inside(node))
+
+
+@clue("beyond another image")
+def image_between(c: Candidate) -> float:
+    start, stop = sorted((c.image.node, c.passage.main.main))
+    return c.other_text > _LITTLE_TEXT and bool(c.layout.subjects_in(start + 1, stop))
+
+
+@clue("beyond a rule")
+def rule_between(c: Candidate) -> float:
+    return c.layout.blocks.is_ruled_off(c.image.node, c.passage.main.main)
+
+
+@clue("the image has text of its own")
+def image_has_nearer_text(c: Candidate) -> float:
+    tree, node = c.layout.tree, c.image.node
+    while tree.parents[node] > c.holder:
+        node = tree.parents[node]
+    return node != c.holder and bool(c.layout.blocks.inside(node))
+
+
+@clue("in the same paragraph")
+def same_paragraph(c: Candidate) -> float:
+    return c.layout.tree.contains(c.passage.main.owner, c.image.node)
+
+
+@clue("a heading")
+def heading(c: Candidate) -> float:
+    return bool(c.marks & marks.HEADING) and not c.passage.marked
+
+
+@clue("a link")
+def link(c: Candidate) -> float:
+    tree, block = c.layout.tree, c.passage.main
+    in_link = tree.inherited_marks(tree.parents[block.main]) & marks.LINK
+    return (
+        bool(in_link)
+        and not c.passage.marked
+        and len(tree.nodes[block.main].text) > 0.7 * block.length
+    )
+
+
+@clue("a byline, a date or a menu")
+def page_furniture(c: Candidate) -> float:
+    return bool(c.marks & (marks.META | marks.FURNITURE | marks.CODE)) and not c.passage.marked
+
+
+@clue("in one link with the image")
+def teaser_link(c: Candidate) -> float:
+    link = _link_away(c)
+    return link is not None and link <= c.holder
+
+
+@clue("leads to the same page as the image")
+def teaser_headline(c: Candidate) -> float:
+    tree, link = c.layout.tree, _link_away(c)
+    if link is None:
+        return 0
+    target = tree.nodes[link].attributes["href"]
+    around = tree.nodes[
+        max(link - _NEARBY, c.holder) : min(tree.ends[link] + _NEARBY, tree.ends[c.holder])
+    ]
+    return sum(node.attributes.get("href") == target for node in around) > 1
+
+
+def _link_away(c: Candidate) -> int | None:
+    """The image's link, if it leads to another page as a teaser's does, not to a larger copy."""
+    tree = c.layout.tree
+    link = tree.enclosing(c.image.node, marks.LINK)
+    if link is None or c.passage.credit or c.passage.marked:
+        return None
+    return None if _ENLARGEMENT.search(tree.nodes[link].attributes["href"]) else link
+
+
+@clue("part of a teaser for another page")
+def teaser(c: Candidate) -> float:
+    tree = c.layout.tree
+    card = tree.enclosing(c.image.node, marks.TEASER)
+    is_plain = not (c.passage.marked or c.passage.credit)
+    return card is not None and is_plain and tree.ends[card] - card < 4 * _NEARBY
+
+
+@clue("an item of a list")
+def list_item(c: Candidate) -> float:
+    return bool(c.marks & marks.ITEM)
+
+
+@clue("in the table cell above or below")
+def same_table_column(c: Candidate) -> float:
+    tree = c.layout.tree
+    if tree.nodes[c.holder].tag not in ("table", "tbody"):
+        return 0
+    (image_row, image_column), (row, column) = (
+        _table_place(c, node) for node in (c.image.node, c.passage.main.main)
+    )
+    adjacent = tree.ends[min(image_row, row)] == max(image_row, row)
+    return adjacent and image_column == column
+
+
+def _table_place(c: Candidate, node: int) -> tuple[int, int]:
+    """The row that holds a node, and the number of its cell."""
+    tree = c.layout.tree
+    while tree.parents[node] > c.holder and tree.parents[tree.parents[node]] > c.holder:
+        node = tree.parents[node]
+    row = tree.parents[node]
+    return row, sum(cell < node for cell in tree.children(row))
+
+
+@clue("")
+def content_image(c: Candidate) -> float:
+    return min(c.layout.content_odds[c.image.number], 2) / 2

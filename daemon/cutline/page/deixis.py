@@ -1,0 +1,116 @@
+"""Which images a pointing phrase means, by graded suitability over bearing and distance."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from math import exp
+
+from cutline.page import geometry, places
+from cutline.page.blocks import Block
+from cutline.page.images import Image
+from cutline.page.layout import Layout
+from cutline.page.referring import Reference
+from cutline.records import Box
+
+Group = list[Image]
+
+_NEIGHBOURS = 6
+# Suitability falls to a third over these distances, in pixels.
+_RANGE = 1200
+_RANGE_IF_ADJACENT = 150
+_RANGE_SIDEWAYS = 200
+# Without boxes, how far down the page a character of text leads.
+_PIXELS_PER_CHARACTER = 0.4
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Where a phrase stands."""
+
+    block: Block
+    progress: float
+    """How far through its block, from 0 to 1."""
+
+    @property
+    def line(self) -> Box | None:
+        """The line that the phrase is drawn on."""
+        if self.block.box is None:
+            return None
+        left, top, width, height = self.block.box
+        return left, top + int(height * self.progress), width, 1
+
+
+class Deixis:
+    def __init__(self, layout: Layout, groups: list[Group]) -> None:
+        self._layout = layout
+        self._groups = groups
+        self._starts = [group[0].node for group in groups]
+        self._by_height = geometry.Bands(
+            (geometry.union(image.box for image in group), number)
+            for number, group in enumerate(groups)
+        )
+
+    def resolve(self, reference: Reference, speaker: Speaker) -> tuple[list[Image], float]:
+        """The images meant, and how well they suit the phrase."""
+        here = bisect_left(self._starts, speaker.block.main)
+        numbers = set(range(max(here - _NEIGHBOURS, 0), min(here + _NEIGHBOURS, len(self._groups))))
+        if speaker.line:
+            numbers.update(self._by_height.near(speaker.line, _RANGE))
+        readings = [self._read(reference, speaker, self._groups[n]) for n in sorted(numbers)]
+        return max(readings, key=lambda reading: reading[1], default=([], 0.0))
+
+    def _read(
+        self, reference: Reference, speaker: Speaker, group: Group
+    ) -> tuple[list[Image], float]:
+        """What the phrase would mean if it meant this group."""
+        sideways = reference.bearing in ("left", "right")
+        picked = places.pick(reference.places, places.arrange(group)) if len(group) > 1 else []
+        if reference.places and picked:
+            bearing = None if sideways else reference.bearing
+            suits = max(self._suitability(bearing, reference, speaker, image) for image in group)
+            return picked, suits if len(picked) == 1 or reference.plural else 0
+        if reference.places and not sideways and (len(group) > 1 or not reference.bearing):
+            return [], 0
+        suited = [(self._suitability(reference.bearing, reference, speaker, i), i) for i in group]
+        best, nearest = max(suited, key=lambda pair: pair[0])
+        if reference.plural:
+            return group, best
+        # "The photo below" does not choose among several that stand side by side.
+        ties = [image for suits, image in suited if suits > best * 0.98]
+        return ([nearest], best) if len(ties) == 1 or nearest.box is None else (ties, best * 0.6)
+
+    def _suitability(
+        self, bearing: geometry.Bearing | None, reference: Reference, speaker: Speaker, image: Image
+    ) -> float:
+        line, block_box = speaker.line, speaker.block.box
+        if image.box is None or line is None or block_box is None:
+            return self._by_document_order(bearing, reference, speaker, image)
+        frame = self._layout.tree.nodes[speaker.block.owner].box or block_box
+        across, _ = geometry.overlaps(image.box, frame)
+        gap = max(-geometry.overlaps(image.box, block_box if reference.adjacent else line)[1], 0)
+        image_x, image_y = geometry.centre(image.box)
+        if bearing in ("left", "right"):
+            offset = (image_x - geometry.centre(frame)[0]) * (1 if bearing == "right" else -1)
+            aside = min(max(offset / (0.15 * frame[2] + 1), 0), 1)
+            return aside * exp(-gap / _RANGE_SIDEWAYS - max(-across, 0) / _RANGE)
+        if bearing and (image_y > line[1]) != (bearing == "below"):
+            return 0
+        in_column = 1 if across > 0 else 0.25
+        return in_column * exp(-gap / (_RANGE_IF_ADJACENT if reference.adjacent else _RANGE))
+
+    def _by_document_order(
+        self, bearing: geometry.Bearing | None, reference: Reference, speaker: Speaker, image: Image
+    ) -> float:
+        blocks, number = self._layout.blocks, speaker.block.number
+        after = blocks.first_after(image.node)
+        is_below = after > number
+        if bearing in ("above", "below") and is_below != (bearing == "below"):
+            return 0
+        between = range(number + 1, after) if is_below else range(after, number)
+        passed = len(self._layout.subjects_in(*sorted((image.node, speaker.block.main)))) - (
+            not is_below
+        )
+        gap = blocks.length_of(between) * _PIXELS_PER_CHARACTER + 25 * len(between) + 300 * passed
+        if bearing in ("left", "right"):
+            # A floated image comes before the text that flows around it.
+            return (0.6 if is_below else 0.75) * exp(-gap / _RANGE_SIDEWAYS)
+        return 0.9 * exp(-gap / (_RANGE_IF_ADJACENT if reference.adjacent else _RANGE))

@@ -1,0 +1,82 @@
+"""Boxes and how they lie to one another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, Literal, TypeVar
+
+from cutline.records import Box
+
+Bearing = Literal["above", "below", "left", "right", "over"]
+Item = TypeVar("Item")
+
+# Line boxes are taller than their letters, so neighbours may overlap by a few pixels.
+_SLACK = 6
+
+
+def union(boxes: Iterable[Box | None]) -> Box | None:
+    drawn = [box for box in boxes if box]
+    if len(drawn) < 2:
+        return drawn[0] if drawn else None
+    left, top = min(box[0] for box in drawn), min(box[1] for box in drawn)
+    right, bottom = max(box[0] + box[2] for box in drawn), max(box[1] + box[3] for box in drawn)
+    return left, top, right - left, bottom - top
+
+
+def centre(box: Box) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
+def overlaps(first: Box, second: Box) -> tuple[int, int]:
+    """How far two boxes overlap across and down. A gap is negative."""
+    across = min(first[0] + first[2], second[0] + second[2]) - max(first[0], second[0])
+    down = min(first[1] + first[3], second[1] + second[3]) - max(first[1], second[1])
+    return across, down
+
+
+def bearing(origin: Box, other: Box) -> tuple[Bearing, int]:
+    """Where `other` lies as seen from `origin`, and the gap between the two."""
+    across, down = overlaps(origin, other)
+    if across > _SLACK and down > _SLACK:
+        return "over", 0
+    gap = max(-across, 0) + max(-down, 0)
+    if down <= _SLACK:
+        return ("below" if centre(other)[1] > centre(origin)[1] else "above"), gap
+    return ("right" if centre(other)[0] > centre(origin)[0] else "left"), gap
+
+
+def rows(boxes: list[Box]) -> list[list[int]]:
+    """The positions of the boxes as they are read: row by row, from the left."""
+    found: list[list[int]] = []
+    for position in sorted(range(len(boxes)), key=lambda p: boxes[p][1]):
+        box = boxes[position]
+        leader = boxes[found[-1][0]] if found else None
+        if leader and overlaps(leader, box)[1] > min(leader[3], box[3]) / 2:
+            found[-1].append(position)
+        else:
+            found.append([position])
+    return [sorted(row, key=lambda p: boxes[p][0]) for row in found]
+
+
+class Bands(Generic[Item]):
+    """Items filed by height on the page, so that finding neighbours does not read them all."""
+
+    _HEIGHT = 256
+    _MOST_BANDS = 32
+
+    def __init__(self, items: Iterable[tuple[Box | None, Item]]) -> None:
+        self._bands: defaultdict[int, list[Item]] = defaultdict(list)
+        for box, item in items:
+            for band in self._crossed(box, 0) if box else ():
+                self._bands[band].append(item)
+
+    def near(self, box: Box, reach: int) -> list[Item]:
+        found = (item for band in self._crossed(box, reach) for item in self._bands.get(band, ()))
+        return list(dict.fromkeys(found))
+
+    def _crossed(self, box: Box, reach: int) -> list[int]:
+        bands = range(
+            (box[1] - reach) // self._HEIGHT, (box[1] + box[3] + reach) // self._HEIGHT + 1
+        )
+        # A very tall box has its neighbours at its ends.
+        half = self._MOST_BANDS // 2
+        return [*bands[:half], *bands[half:][-half:]]

@@ -1,0 +1,85 @@
+"""What an element's tag, class and role say it is for. Marks are bits, for speed."""
+
+import re
+from functools import lru_cache
+
+from cutline.page.snapshot import Node
+from cutline.page.words import WORDS, either
+
+(
+    CAPTION,
+    CREDIT,
+    CONTROL,
+    FURNITURE,
+    META,
+    TEASER,
+    ORNAMENT,
+    FIGURE,
+    LINK,
+    HEADING,
+    CODE,
+    ARTICLE,
+    HEADER,
+    ITEM,
+    HIDDEN,
+) = (1 << bit for bit in range(15))
+
+_BY_NAME = {
+    "caption": CAPTION,
+    "credit": CREDIT,
+    "control": CONTROL,
+    "furniture": FURNITURE,
+    "meta": META,
+    "teaser": TEASER,
+    "ornament": ORNAMENT,
+}
+_BY_TAG = {
+    "figcaption": CAPTION,
+    "caption": CAPTION,
+    "figure": FIGURE,
+    "button": CONTROL,
+    "nav": FURNITURE,
+    "footer": FURNITURE,
+    "header": HEADER,
+    "aside": TEASER,
+    "time": META,
+    "address": META,
+    "article": ARTICLE,
+    "main": ARTICLE,
+    "li": ITEM,
+    "pre": CODE,
+    **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6"], HEADING),
+}
+_NAME = re.compile(either([pattern for name in _BY_NAME for pattern in WORDS["names"][name]]))
+_MARK_PATTERNS = [(re.compile(either(WORDS["names"][n])), mark) for n, mark in _BY_NAME.items()]
+_NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid", "data-component")
+# Their classes describe the whole page: "has-sidebar", "single-author".
+_PAGE_TAGS = frozenset(["html", "body", "main", "article"])
+
+
+def marks_of(node: Node) -> int:
+    marks = _BY_TAG.get(node.tag, 0)
+    attributes = node.attributes
+    if not attributes or node.tag in _PAGE_TAGS:
+        return marks
+    for attribute in _NAMING_ATTRIBUTES:
+        if attribute in attributes:
+            marks |= _marks_in(attributes[attribute][:300])
+    if node.tag == "a" and "href" in attributes:
+        marks |= LINK
+    if "hidden" in attributes:
+        marks |= HIDDEN
+    return marks
+
+
+@lru_cache(maxsize=4096)
+def _marks_in(names: str) -> int:
+    marks = FIGURE if names == "figure" else 0
+    for word in _NAME.findall(names.lower()):
+        marks |= _mark_of_word(word)
+    return marks
+
+
+@lru_cache(maxsize=256)
+def _mark_of_word(word: str) -> int:
+    return next(mark for pattern, mark in _MARK_PATTERNS if pattern.fullmatch(word))

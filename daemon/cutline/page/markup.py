@@ -1,0 +1,153 @@
+"""A snapshot from HTML alone, with no browser and so no boxes."""
+
+import re
+
+from lxml import etree
+
+from cutline.errors import SourceError
+from cutline.page.addresses import absolute
+from cutline.page.snapshot import MAX_DEPTH, MAX_NODES, TEXT, Node, Picture, Snapshot
+from cutline.records import Kind
+
+_KINDS: dict[str, Kind] = {
+    "img": "img",
+    "svg": "svg",
+    "canvas": "canvas",
+    "video": "video",
+    "audio": "audio",
+}
+# What lies inside these is never shown as text.
+_OPAQUE = (
+    frozenset(
+        [
+            "script",
+            "style",
+            "title",
+            "template",
+            "select",
+            "textarea",
+            "iframe",
+            "noembed",
+            "noframes",
+        ]
+    )
+    | _KINDS.keys()
+)
+_SPECIAL = _OPAQUE | {"base"}
+_BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.I)
+_NO_ATTRIBUTES: dict[str, str] = {}
+
+
+def read_html(html: str, url: str) -> Snapshot:
+    parser = etree.HTMLParser(target=_Builder(url), huge_tree=True)  # type: ignore[arg-type]
+    try:
+        parser.feed(html or " ")
+        return parser.close()  # type: ignore[return-value]
+    except ValueError as error:
+        raise SourceError(str(error)) from error
+
+
+class _Builder:
+    """Takes the parser's events. Building no lxml tree first saves a third of the time."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._has_base = False
+        self._title = ""
+        self._linked_data: list[str] = []
+        self._nodes = [Node(-1, "#document", "", _NO_ATTRIBUTES)]
+        self._pictures: list[Picture] = []
+        self._image_count = 0
+        self._shadow_roots: list[int] = []
+        self._open = [0]
+        self._text: list[str] = []
+        # The tags that are open inside an opaque element, starting with its own.
+        self._opaque: list[str] = []
+        # lxml looks the method up once; a bound `append` spares a Python call for each piece.
+        self.data = self._text.append
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if self._opaque:
+            self._start_inside_opaque(tag, attributes)
+            return
+        if self._text:
+            self._flush_text()
+        nodes, position = self._nodes, len(self._nodes)
+        if position > MAX_NODES:
+            raise ValueError(f"a page may have at most {MAX_NODES:,} nodes")
+        parent = self._open[-1]
+        nodes.append(Node(parent, tag, "", attributes or _NO_ATTRIBUTES))
+        # Like a browser, set what is nested too deep side by side.
+        self._open.append(position if len(self._open) < MAX_DEPTH // 2 else parent)
+        if tag in _SPECIAL:
+            self._start_special(tag, attributes, position)
+        elif "style" in attributes and (found := _BACKGROUND.search(attributes["style"])):
+            self._pictures.append(Picture(position, "background", found[1].strip()))
+
+    def end(self, tag: str) -> None:
+        if self._opaque:
+            self._end_inside_opaque(tag)
+            if self._opaque:
+                return
+        elif self._text:
+            self._flush_text()
+        closed = self._open.pop()
+        if self._shadow_roots and self._shadow_roots[-1] == closed:
+            self._shadow_roots.pop()
+
+    def close(self) -> Snapshot:
+        root = next((node for node in self._nodes if node.tag == "html"), self._nodes[0])
+        return Snapshot(
+            url=self._url,
+            title=" ".join(self._title.split()),
+            language=root.attributes.get("lang") or root.attributes.get("xml:lang", ""),
+            nodes=self._nodes,
+            pictures=self._pictures,
+            linked_data=self._linked_data,
+        )
+
+    def _flush_text(self) -> None:
+        text = "".join(self._text)
+        self._text.clear()
+        if not text.isspace():
+            self._nodes.append(Node(self._open[-1], TEXT, text, _NO_ATTRIBUTES))
+        else:
+            # White space matters only between two inline pieces: it rides on the latest node.
+            self._nodes[-1].text += " "
+
+    def _start_special(self, tag: str, attributes: dict[str, str], position: int) -> None:
+        if tag == "base":
+            if "href" in attributes and not self._has_base:
+                self._url, self._has_base = absolute(self._url, attributes["href"]), True
+        elif tag == "template" and "shadowrootmode" in attributes:
+            self._shadow_roots.append(position)
+        else:
+            self._opaque.append(tag)
+            if tag in _KINDS:
+                self._add_picture(tag, position)
+
+    def _add_picture(self, tag: str, position: int) -> None:
+        in_document = tag == "img" and not self._shadow_roots
+        index = self._image_count if in_document else None
+        self._image_count += in_document
+        self._pictures.append(Picture(position, _KINDS[tag], "", index))
+
+    def _start_inside_opaque(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "title":
+            self._text.clear()
+        elif tag == "img" and "template" not in self._opaque:
+            # A fallback is not shown, but it counts among the document's images.
+            self._add_picture(tag, len(self._nodes))
+            self._nodes.append(Node(self._open[-1], tag, "", {**attributes, "hidden": ""}))
+        self._opaque.append(tag)
+
+    def _end_inside_opaque(self, tag: str) -> None:
+        self._opaque.pop()
+        if self._opaque == ["svg"] and tag == "title":
+            drawing = self._nodes[self._open[-1]]
+            drawing.attributes = {"aria-label": "".join(self._text), **drawing.attributes}
+        elif tag == "title" and not self._opaque:
+            self._title = self._title or "".join(self._text)
+        elif tag == "script" and self._nodes[-1].attributes.get("type") == "application/ld+json":
+            self._linked_data.append("".join(self._text))
+        self._text.clear()

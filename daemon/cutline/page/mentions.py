@@ -1,0 +1,150 @@
+"""The sentences of prose that point at each image."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cutline.page import geometry, marks, places
+from cutline.page.blocks import Block
+from cutline.page.candidates import Candidate
+from cutline.page.deixis import Deixis, Group, Speaker
+from cutline.page.images import Image
+from cutline.page.layout import Layout
+from cutline.page.passages import FIGURE_NUMBER
+from cutline.page.referring import TRIGGER, Reference, references_in
+from cutline.records import Mention
+
+_LEAST_CONFIDENCE = 0.4
+_SHORTEST_PROSE = 12
+_LONGEST_SENTENCE = 400
+_MOST_MENTIONS = 20
+# A full stop after an initial or a short capitalised word ("Fig.", "Dr.") ends no sentence.
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Za-z])(?<!\b[A-Z][a-z])(?<!\b[Ff]ig)(?<!\b[Ff]igs)(?<!\bMrs)(?<!\bal)[.!?]+[\"”’)]*\s+(?![a-z])"
+)
+
+
+class Mentions:
+    def __init__(self, layout: Layout, content: list[Image], captions: list[Candidate]) -> None:
+        self._layout = layout
+        self._content = content
+        self._captioned = {number for c in captions for number in c.passage.blocks}
+        self._captions = {c.image: c for c in captions}
+        self._figures: defaultdict[str, list[Image]] = defaultdict(list)
+        for caption in captions:
+            if numbered := FIGURE_NUMBER.match(caption.passage.text):
+                self._figures[numbered[1]].append(caption.image)
+                if numbered[2]:
+                    self._figures[numbered[1] + numbered[2].lower()].append(caption.image)
+
+    def by_image(self) -> dict[Image, list[Mention]]:
+        found: defaultdict[Image, dict[str, Mention]] = defaultdict(dict)
+        for images, mention in (*self._phrases(), *self._links()) if self._content else ():
+            for image in images:
+                found[image].setdefault(mention.text, mention)
+        return {
+            image: sorted(mentions.values(), key=lambda m: -m.confidence)[:_MOST_MENTIONS]
+            for image, mentions in found.items()
+        }
+
+    def _phrases(self) -> Iterator[tuple[list[Image], Mention]]:
+        blocks, nodes = self._layout.blocks, self._layout.tree.nodes
+        deixis: Deixis | None = None
+        for block in blocks.all:
+            if block.length < _SHORTEST_PROSE or block.number in self._captioned:
+                continue
+            if not any(TRIGGER.search(nodes[piece].text.lower()) for piece in block.pieces):
+                continue
+            text = blocks.text(block.pieces)
+            for reference in references_in(text):
+                if not self._is_prose(block):
+                    break
+                deixis = deixis or Deixis(self._layout, self._groups())
+                if reference.figure:
+                    images, suits = self._numbered(reference), 1.0
+                else:
+                    images, suits = deixis.resolve(
+                        reference, Speaker(block, reference.start / len(text))
+                    )
+                if (confidence := reference.strength * suits) >= _LEAST_CONFIDENCE:
+                    yield images, _mention(text, reference.start, reference.end, confidence)
+
+    def _numbered(self, reference: Reference) -> list[Image]:
+        if own := self._figures.get(f"{reference.figure}{reference.panel}"):
+            return own
+        whole = self._figures.get(reference.figure or "", [])
+        if len(whole) < 2:
+            return whole
+        position = ord(reference.panel) - ord("a")
+        return [image for row in places.arrange(whole) for image in row][
+            position : position + 1
+        ] or whole
+
+    def _links(self) -> Iterator[tuple[list[Image], Mention]]:
+        tree, blocks = self._layout.tree, self._layout.blocks
+        for position, node in enumerate(tree.nodes):
+            if node.tag != "a" or not (href := node.attributes.get("href", "")).startswith("#"):
+                continue
+            number = blocks.first_after(tree.ends[position]) - 1
+            if len(href) < 2 or number < 0 or number in self._captioned:
+                continue
+            block = blocks.all[number]
+            if block.length < _SHORTEST_PROSE or not self._is_prose(block):
+                continue
+            phrase = blocks.text(
+                p for p in range(position, tree.ends[position]) if tree.nodes[p].tag == "#text"
+            )
+            if phrase and href[1:] in tree.by_id and (images := self._linked(tree.by_id[href[1:]])):
+                text = blocks.text(block.pieces)
+                if (start := text.find(phrase)) >= 0:
+                    yield images, _mention(text, start, start + len(phrase), 0.98)
+
+    def _linked(self, target: int) -> list[Image]:
+        """The images that a link's target holds or heads, unless it is a whole section."""
+        layout, blocks = self._layout, self._layout.blocks
+        if layout.tree.nodes[target].tag != "img" and layout.tree.ends[target] == target + 1:
+            target = layout.tree.parents[target]  # An empty anchor.
+        inside = blocks.inside(target)
+        if target < 0 or len(inside) > 8 or any(n not in self._captioned for n in inside):
+            return []
+        held = [layout.subjects[position] for position in layout.subjects_inside(target)]
+        return held or [
+            image for image, c in self._captions.items() if inside and inside[0] in c.passage.blocks
+        ]
+
+    def _is_prose(self, block: Block) -> bool:
+        tree = self._layout.tree
+        if tree.inherited_marks(block.owner) & marks.CODE:
+            return False
+        return not all(
+            tree.inherited_marks(tree.parents[p]) & (marks.LINK | marks.CONTROL)
+            for p in block.pieces
+        )
+
+    def _groups(self) -> list[Group]:
+        """Images that stand together, with nothing but captions between them."""
+        groups: list[Group] = []
+        for image in self._content:
+            if self._layout.tree.has_layout and image.box is None:
+                continue
+            if groups and self._stand_together(groups[-1][-1], image):
+                groups[-1].append(image)
+            else:
+                groups.append([image])
+        return groups
+
+    def _stand_together(self, first: Image, second: Image) -> bool:
+        blocks = self._layout.blocks
+        between = range(blocks.first_after(first.node), blocks.first_after(second.node))
+        if first.box and second.box and -geometry.overlaps(first.box, second.box)[1] > 200:
+            return False
+        return all(n in self._captioned or blocks.all[n].length < _SHORTEST_PROSE for n in between)
+
+
+def _mention(text: str, start: int, end: int, confidence: float) -> Mention:
+    earliest, latest = max(start - _LONGEST_SENTENCE, 0), end + _LONGEST_SENTENCE
+    opening = max(
+        (m.end() for m in _SENTENCE_END.finditer(text, earliest, start + 1)), default=earliest
+    )
+    closing = found.end() if (found := _SENTENCE_END.search(text, end, latest)) else latest
+    return Mention(text[opening:closing].strip(), text[start:end], round(confidence, 2))

@@ -1,0 +1,1 @@
+"""Snapshots and image bytes from files and addresses."""

@@ -1,0 +1,41 @@
+"""Finding an installed Chromium, Chrome or Edge."""
+
+import os
+import shutil
+from pathlib import Path
+
+# Chromium comes first, since it also loads an extension from the command line.
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+)
+_MAC_APPLICATIONS = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS_PROGRAMS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_WINDOWS_FOLDERS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
+
+
+def find_browser() -> str | None:
+    """The browser named by CUTLINE_BROWSER, or else the first one installed."""
+    if chosen := os.environ.get("CUTLINE_BROWSER"):
+        return shutil.which(chosen)
+    mac = [f"/Applications/{name}.app/Contents/MacOS/{name}" for name in _MAC_APPLICATIONS]
+    windows = [
+        str(Path(os.environ[folder], program))
+        for program in _WINDOWS_PROGRAMS
+        for folder in _WINDOWS_FOLDERS
+        if folder in os.environ
+    ]
+    return next(filter(None, map(shutil.which, [*_COMMANDS, *mac, *windows])), None)
+
+
+def can_sandbox() -> bool:
+    """Chromium refuses to start its sandbox as root."""
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0)

@@ -1,0 +1,197 @@
+"""Pages rendered in a headless browser, and read by the extension's own collector."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+
+import msgspec
+from playwright.sync_api import Browser, Frame, Page, Playwright, Response, Route, sync_playwright
+from playwright.sync_api import Error as BrowserError
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
+
+from cutline import folders
+from cutline.errors import SourceError
+from cutline.page.snapshot import Snapshot
+from cutline.sources.browsers import can_sandbox
+from cutline.sources.page import OpenPage, inline_image
+from cutline.sources.saved import SavedPage
+
+_WIDTH, _HEIGHT = 1280, 900
+_NAVIGATION_MS = 30_000
+_SETTLING_MS = 8_000
+_MAX_SCREENS = 40
+_MAX_FRAME_DEPTH = 3
+# Hints such as preconnect never pass a request handler; with no name resolving they go nowhere.
+_NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
+
+# Outside an extension a closed shadow root cannot be read, so none is allowed to close.
+_OPEN_SHADOW_ROOTS = """{
+  const attach = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (init) {
+    return attach.call(this, { ...init, mode: "open" });
+  };
+}"""
+_CLOSED_TEMPLATE = re.compile(r"""(\sshadowrootmode\s*=\s*["']?)closed""", re.I)
+
+
+class Renderer(ExitStack):
+    """Starts a browser when the first page needs it, and closes it on exit."""
+
+    def __init__(self, executable: str) -> None:
+        super().__init__()
+        self._executable = executable
+        self._driver: Playwright | None = None
+        self._browsers: dict[bool, Browser] = {}
+
+    @contextmanager
+    def saved(self, saved: SavedPage) -> Iterator[OpenPage]:
+        """Render with scripts off, and nothing to load but what was saved with the page."""
+        with self._tab(online=False) as tab:
+            tab.route("**/*", _SavedPageServer(saved, tab.main_frame).answer)
+            tab.goto(saved.url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
+            with suppress(BrowserTimeoutError):
+                tab.wait_for_load_state("load", timeout=_SETTLING_MS)
+            snapshot = _collect(tab.main_frame)
+            yield OpenPage(snapshot, saved.image, partial(_photograph, tab, snapshot))
+
+    @contextmanager
+    def live(self, url: str) -> Iterator[OpenPage]:
+        responses: dict[str, Response] = {}
+
+        def remember(response: Response) -> None:
+            request = response.request
+            while response.ok and request.resource_type in ("image", "document"):
+                responses[request.url] = response
+                if not request.redirected_from:
+                    break
+                request = request.redirected_from
+
+        def loaded(picture: int, address: str) -> bytes | None:
+            with suppress(BrowserError):
+                if address in responses:
+                    return responses[address].body()
+            return inline_image(address)
+
+        with self._tab(online=True) as tab:
+            tab.add_init_script(_OPEN_SHADOW_ROOTS)
+            tab.on("response", remember)
+            answer = tab.goto(url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
+            if answer and not answer.ok:
+                raise SourceError(f"the server answered {answer.status}")
+            _scroll_through(tab)
+            snapshot = _collect(tab.main_frame)
+            is_image = answer and answer.headers.get("content-type", "").startswith("image/")
+            yield OpenPage(
+                snapshot,
+                loaded,
+                partial(_photograph, tab, snapshot),
+                asked=0 if is_image and snapshot.pictures else None,
+            )
+
+    @contextmanager
+    def _tab(self, *, online: bool) -> Iterator[Page]:
+        try:
+            with self._browser(online=online).new_context(
+                viewport={"width": _WIDTH, "height": _HEIGHT},
+                java_script_enabled=online,
+                accept_downloads=False,
+                service_workers="block",
+            ) as context:
+                yield context.new_page()
+        except BrowserError as error:
+            reason = error.message.splitlines()[0].partition(": ")[2].partition(" at ")[0]
+            raise SourceError(f"the browser could not read it: {reason}") from error
+
+    def _browser(self, *, online: bool) -> Browser:
+        self._driver = self._driver or self.enter_context(sync_playwright())
+        if online not in self._browsers or not self._browsers[online].is_connected():
+            self._browsers[online] = self._driver.chromium.launch(
+                executable_path=self._executable,
+                chromium_sandbox=can_sandbox(),
+                args=[] if online else [_NO_NETWORK],
+            )
+        return self._browsers[online]
+
+
+class _SavedPageServer:
+    def __init__(self, saved: SavedPage, main_frame: Frame) -> None:
+        self._saved = saved
+        self._main_frame = main_frame
+        self._served = False
+
+    def answer(self, route: Route) -> None:
+        request = route.request
+        if request.is_navigation_request() and request.frame == self._main_frame:
+            if self._served:
+                route.fulfill(status=204)  # "No content" makes a refresh leave the page in place.
+            else:
+                html = _CLOSED_TEMPLATE.sub(r"\1open", self._saved.html)
+                route.fulfill(body=html.encode(), content_type="text/html; charset=utf-8")
+            self._served = True
+        elif found := self._saved.resource(request.url):
+            route.fulfill(body=found.content, content_type=found.media_type)
+        else:
+            route.abort()
+
+
+def _scroll_through(tab: Page) -> None:
+    """Let lazy images load, as they would for a reader."""
+    with suppress(BrowserTimeoutError):
+        tab.wait_for_load_state("load", timeout=_SETTLING_MS)
+    for _ in range(_MAX_SCREENS):
+        moved = tab.evaluate(
+            "() => { const before = scrollY;"
+            " scrollBy({ top: innerHeight, behavior: 'instant' }); return scrollY > before; }"
+        )
+        tab.wait_for_timeout(80)
+        if not moved:
+            break
+    with suppress(BrowserTimeoutError):
+        tab.wait_for_function(
+            "() => [...document.images].every((i) => i.complete || i.loading === 'lazy'"
+            " && !i.currentSrc)",
+            timeout=_SETTLING_MS,
+        )
+    tab.evaluate("() => scrollTo({ top: 0, behavior: 'instant' })")
+
+
+def _collect(frame: Frame, depth: int = 0) -> Snapshot:
+    collector = (folders.shipped("extension") / "content" / "collector.js").read_text("utf-8")
+    collected = frame.evaluate_handle(
+        f"() => {{ {collector}\n const steps = collectSnapshot();"
+        " for (;;) { const { done, value } = steps.next(); if (done) return value; } }"
+    )
+    try:
+        encoded = collected.evaluate("({ snapshot }) => JSON.stringify(snapshot)")
+        snapshot = msgspec.json.decode(encoded, type=Snapshot)
+        snapshot.validate()
+        hosts = collected.evaluate("({ frames }) => [...frames.keys()]")
+        # From last to first, since a graft moves the nodes after it.
+        for host in reversed(hosts if depth < _MAX_FRAME_DEPTH else []):
+            element = collected.evaluate_handle("({ frames }, host) => frames.get(host)", host)
+            with suppress(BrowserError):  # Advertising frames come and go.
+                inner = (handle := element.as_element()) and handle.content_frame()
+                if inner and inner.url and not inner.url.startswith("chrome-error:"):
+                    snapshot = snapshot.graft(_collect(inner, depth + 1), host)
+    except ValueError as error:
+        raise SourceError(str(error)) from error
+    return snapshot
+
+
+def _photograph(tab: Page, snapshot: Snapshot, position: int, url: str) -> bytes | None:
+    """A screenshot of a picture that is drawn but has no bytes of its own."""
+    picture = snapshot.pictures[position]
+    box = snapshot.nodes[picture.node].box
+    shows_its_image = picture.natural_size is not None and picture.url == url
+    is_drawn = shows_its_image or picture.kind in ("svg", "canvas")
+    if box is None or not is_drawn:
+        return None
+    left, top, width, height = box
+    with suppress(BrowserError):
+        return tab.screenshot(
+            full_page=True,
+            clip={"x": left, "y": top, "width": width, "height": height},
+            timeout=_SETTLING_MS,
+        )
+    return None

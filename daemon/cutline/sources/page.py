@@ -1,0 +1,38 @@
+"""A page that has been opened, from whatever source."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from w3lib.url import parse_data_uri
+
+from cutline.page.snapshot import Snapshot
+
+MAX_FILE_BYTES = 100 * 1024 * 1024
+
+ImageReader = Callable[[int, str], bytes | None]
+"""Given a picture's position in the snapshot and its address, returns its bytes."""
+
+
+def no_image(picture: int, url: str) -> None:
+    return None
+
+
+@dataclass(frozen=True)
+class OpenPage:
+    snapshot: Snapshot
+    at_hand: ImageReader
+    """Gives only bytes that cost nothing to get."""
+    obtain: ImageReader = no_image
+    """Spends a request or a screenshot on an image that is not at hand."""
+    asked: int | None = None
+    """The picture that the user asked about, which is content whatever it looks like."""
+
+
+def inline_image(url: str) -> bytes | None:
+    """The content of a data: URL."""
+    if not url.startswith("data:"):
+        return None
+    try:
+        return parse_data_uri(url).data
+    except ValueError:
+        return None

@@ -1,0 +1,97 @@
+"""Saved pages: HTML with the files in its folder, or an MHTML archive."""
+
+import email
+import email.policy
+import gzip
+import mimetypes
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urldefrag, urlsplit
+from urllib.request import url2pathname
+
+from w3lib.encoding import html_to_unicode
+
+from cutline.errors import SourceError
+from cutline.sources.page import MAX_FILE_BYTES, inline_image
+
+HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz")
+ARCHIVE_SUFFIXES = (".mhtml", ".mht")
+
+# A browser loads nothing from a cid: address, so an archive's parts get one that it will ask for.
+_PARTS = "https://parts.invalid/"
+
+
+@dataclass(frozen=True)
+class Resource:
+    content: bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class SavedPage:
+    url: str
+    html: str
+    resource: Callable[[str], Resource | None]
+    """What was saved with the page. Nothing else may be read for it."""
+
+    def image(self, picture: int, url: str) -> bytes | None:
+        found = self.resource(url)
+        return found.content if found else inline_image(url)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content: bytes = file.read(MAX_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise SourceError("not a whole gzip file") from error
+    except OSError as error:
+        raise SourceError((error.strerror or "cannot be read").lower()) from error
+    if len(content) > MAX_FILE_BYTES:
+        raise SourceError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    return content
+
+
+def read_saved_page(path: Path) -> SavedPage:
+    content = read_file(path)
+    if path.name.lower().endswith(ARCHIVE_SUFFIXES):
+        return _read_archive(content)
+    folder = path.parent.resolve()
+    _, html = html_to_unicode(None, content)
+    return SavedPage((folder / path.name).as_uri(), html, lambda url: _file_in(folder, url))
+
+
+def _file_in(folder: Path, url: str) -> Resource | None:
+    if not url.startswith("file:///"):
+        return None
+    try:
+        path = Path(url2pathname(urlsplit(url).path))
+        # Checked as written before it is touched, and again once links are followed.
+        if path.is_relative_to(folder) and path.is_file() and path.resolve().is_relative_to(folder):
+            return Resource(read_file(path), mimetypes.guess_type(path)[0] or "")
+    except (SourceError, OSError, ValueError):
+        pass  # An unreadable neighbour is the same to the page as a missing one.
+    return None
+
+
+def _read_archive(content: bytes) -> SavedPage:
+    resources: dict[str, Resource] = {}
+    page: tuple[str, str] | None = None
+    for part in email.message_from_bytes(content, policy=email.policy.compat32).walk():
+        body = part.get_payload(decode=True)
+        if not isinstance(body, bytes):
+            continue
+        media_type = part.get_content_type()
+        location = "".join(str(part.get("Content-Location", "")).split()).replace("cid:", _PARTS)
+        if media_type in ("text/html", "text/css"):
+            text = html_to_unicode(str(part["Content-Type"]), body)[1].replace("cid:", _PARTS)
+            if page is None and media_type == "text/html":
+                page = (location if location.startswith("http") else _PARTS, text)
+            body, media_type = text.encode(), f"{media_type}; charset=utf-8"
+        content_id = _PARTS + str(part.get("Content-ID", "")).strip("<>")
+        resources[location] = resources[content_id] = Resource(body, media_type)
+    if page is None:
+        raise SourceError("this MHTML file holds no HTML page")
+    return SavedPage(*page, lambda url: resources.get(urldefrag(url).url))

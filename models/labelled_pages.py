@@ -1,0 +1,68 @@
+"""The labelled pages of the evaluation data, and what counts as the right caption."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from cutline.page.snapshot import Snapshot
+from cutline.records import Role
+from cutline.sources.opener import Opener
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
+RIGHT = 0.8
+"""The least word F1 at which a caption is the labelled one."""
+
+
+class Label(msgspec.Struct):
+    index: int
+    role: Role
+    caption: str | None
+    credit: str | None = None
+
+
+class LabelledFile(msgspec.Struct):
+    page: str
+    site: str
+    images: list[Label]
+
+
+@dataclass
+class LabelledPage:
+    collection: str
+    name: str
+    site: str
+    snapshot: Snapshot
+    labels: dict[int, Label]
+    """By the picture's position in the snapshot."""
+
+
+def read_collection(folder: Path, *, render: bool) -> list[LabelledPage]:
+    rows = msgspec.json.Decoder(LabelledFile).decode_lines((folder / "labels.jsonl").read_bytes())
+    pages = []
+    with Opener(render=render) as opener:
+        for row in rows:
+            with opener.open(str(folder / row.page)) as opened:
+                snapshot = opened.snapshot
+            positions = {picture.index: n for n, picture in enumerate(snapshot.pictures)}
+            labels = {positions[label.index]: label for label in row.images}
+            collection = folder.name if render else f"{folder.name}, no layout"
+            pages.append(LabelledPage(collection, row.page, row.site, snapshot, labels))
+    return pages
+
+
+def agreement(text: str, credit: str | None, label: Label) -> float:
+    """Word F1 with the labelled caption, the credit being in or out on either side."""
+    if label.caption is None:
+        return 0
+    ours = (text, f"{text} {credit or ''}")
+    theirs = (label.caption, f"{label.caption} {label.credit or ''}")
+    return max(_word_f1(first, second) for first in ours for second in theirs)
+
+
+def _word_f1(first: str, second: str) -> float:
+    ours, theirs = (Counter(_WORD.findall(text.lower())) for text in (first, second))
+    return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
