@@ -1,0 +1,70 @@
+"""The perceptual facet: colour, light, sharpness, texture and shape, in plain words."""
+
+import numpy as np
+from PIL import Image
+
+from cutline.arrays import Floats, Integers, Mask
+from cutline.vision import colours
+
+Quality = tuple[str, float]
+"""A word and its weight."""
+
+_GRAIN_SIDE = 192
+
+
+def flatness(image: Image.Image) -> float:
+    """The share of pixels that are all but equal to the next one across and down."""
+    grey = np.asarray(image.convert("L"), np.int16)
+    if min(grey.shape) < 2:
+        return 1.0
+    corner = grey[:-1, :-1]
+    return float(((corner == grey[1:, :-1]) & (corner == grey[:-1, 1:])).mean())
+
+
+def palette(pixels: Floats, named: Integers) -> list[Quality]:
+    """Takes the pixels that are not transparent, and their colours."""
+    found = colours.dominant(named)
+    is_colourless = len(pixels) and np.ptp(pixels, axis=-1).max() < 14
+    if is_colourless and np.ptp(pixels) > 100:
+        return [("black and white", 0.9)]
+    return [(f"mostly {name}" if share > 0.5 else name, round(share, 2)) for name, share in found]
+
+
+def light_and_texture(image: Image.Image) -> list[Quality]:
+    """For photos only: a chart is not "bright" for being on white."""
+    if min(image.size) < _GRAIN_SIDE / 2:
+        return []
+    grey = np.asarray(
+        image.convert("L").resize((_GRAIN_SIDE, _GRAIN_SIDE), Image.Resampling.BOX), np.float32
+    )
+    down, across = np.diff(grey, axis=0)[:, 1:], np.diff(grey, axis=1)[1:]
+    steps = np.hypot(across, down)
+    energy = float((steps**2).sum()) + 1
+    # 1 where all edges run the same way, 0 where they run every way.
+    alignment = np.hypot((across**2 - down**2).sum(), 2 * (across * down).sum()) / energy
+    busy = float((steps > 10).mean())
+    qualities = {
+        "dark": np.percentile(grey, 85) < 70,
+        "bright": np.percentile(grey, 15) > 170,
+        "blurry": np.percentile(steps, 99.8) < 0.17 * np.ptp(grey) and np.ptp(grey) > 80,
+        "striped": alignment > 0.65 and busy > 0.3,
+        "finely textured": alignment <= 0.65 and busy > 0.75,
+        "smooth": busy < 0.01 and np.ptp(grey) <= 80,
+    }
+    return [(word, 0.5) for word, holds in qualities.items() if holds]
+
+
+def framing(subject: Mask, aspect: float) -> list[Quality]:
+    """From the subject's pixels, in an image that is `aspect` times as wide as high."""
+    if subject.mean() > 0.6:
+        return [("close-up", 0.5)]
+    rows, columns = np.nonzero(subject)
+    is_cut = subject[[0, -1]].any() or subject[:, [0, -1]].any()
+    if is_cut or subject.mean() < 0.05:
+        return []
+    narrow, wide = np.linalg.eigvalsh(np.cov(columns * aspect, rows))
+    # An ellipse fills the spread of its points wholly; any other shape less.
+    fullness = subject.sum() * aspect / (4 * np.pi * np.sqrt(narrow * wide))
+    if fullness > 0.99 and wide < 1.3 * narrow:
+        return [("round subject", 0.3)]
+    return [("elongated subject", 0.3)] if fullness > 0.8 and wide > 12 * narrow else []

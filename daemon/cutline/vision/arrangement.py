@@ -1,0 +1,89 @@
+"""How regions lie in the picture: which is the subject, and what is on, in or beside what."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cutline.arrays import Floats
+from cutline.vision.encoders import GRID
+from cutline.vision.segmentation import contacts
+from cutline.vision.vocabulary import Label
+
+# What lies below a thing in a picture is mostly in front of it. Only these carry it.
+_SURFACES = frozenset(
+    [
+        "grass",
+        "road",
+        "pavement",
+        "path",
+        "sand",
+        "snow",
+        "ice",
+        "soil",
+        "ground",
+        "gravel",
+        "floor",
+        "carpet",
+        "rug",
+        "runway",
+        "railway track",
+        "playing field",
+        "table",
+        "dining table",
+        "desk",
+        "counter",
+        "bed",
+        "couch",
+        "plate",
+    ]
+)
+_SURROUNDINGS = frozenset(["sky", "water", "sea", "lake", "river", "waves"])
+_MOVABLE_MARK = 0.6
+
+
+def subject_of(cells: Floats, labels: list[Label | None], tokens: Floats) -> int | None:
+    """The region that is central, uncut, and unlike the rest, if there is one."""
+    offsets = (np.arange(GRID) + 0.5) / GRID - 0.5
+    centrality = np.exp(-(offsets[:, None] ** 2 + offsets**2) / 0.12).ravel()
+    frame = np.pad(np.zeros((GRID - 2, GRID - 2)), 1, constant_values=1).ravel()
+    sizes = cells.sum(axis=1)
+    means = cells @ tokens / sizes[:, None]
+    contrast = np.linalg.norm(means - frame @ tokens / frame.sum(), axis=1) / np.linalg.norm(
+        means, axis=1
+    )
+    is_thing = np.array(
+        [0.4 if label is None else float(label.kind == "thing") for label in labels]
+    )
+    uncut = 1 - cells @ frame / frame.sum()
+    scores = is_thing * (cells @ centrality / centrality.sum()) * uncut * (0.5 + contrast)
+    return int(scores.argmax()) if scores.max() > 0.1 else None
+
+
+def relations(
+    cells: Floats, labels: list[Label | None], subject: int | None
+) -> Iterator[tuple[int, str, int]]:
+    """Those of the subject alone: that the sky is above the grass tells nobody anything."""
+    own = labels[subject] if subject is not None else None
+    if subject is None or own is None:
+        return
+    above, left = contacts(cells)
+    borders = (above + above.T + left + left.T)[subject]
+    for other, label in enumerate(labels):
+        if label is None or borders[other] < 3:
+            continue
+        if (
+            label.name in _SURROUNDINGS
+            and borders[other] > 0.75 * borders.sum()
+            and above[subject, other] > 1
+        ):
+            yield subject, "in", other
+        elif (
+            label.name in _SURFACES
+            and above[subject, other] > _MOVABLE_MARK * above[subject].sum() > 1
+        ):
+            yield subject, "on", other
+        elif label.kind == "thing" and label.name not in _SURFACES:
+            sideways = abs(left[subject, other] - left[other, subject])
+            is_peer = cells[other].sum() > 0.4 * cells[subject].sum()
+            if is_peer and sideways > 0.7 * borders[other]:
+                yield subject, "beside", other

@@ -1,0 +1,136 @@
+"""Image bytes decoded to what a reader sees."""
+
+import io
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps, ImageStat, UnidentifiedImageError
+
+from cutline.errors import CutlineError
+from cutline.vision.svg import rasterise
+
+MAX_PIXELS = 120_000_000
+WORKING_SIDE = 448
+"""Images are reduced to this many pixels a side at most, twice what the models see."""
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "ICO")
+_SVG_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*(?:<!ENTITY[^<]*)*)*<svg\b")
+_FRAMES_TRIED = 24
+_FLAT = 2.0
+_WHITE, _DARK = (255, 255, 255), (32, 32, 32)
+
+
+class UnreadableImageError(CutlineError):
+    pass
+
+
+@dataclass(frozen=True)
+class Decoded:
+    image: Image.Image
+    """Upright, in sRGB, on its background."""
+    opacity: Image.Image | None
+    animated: bool
+
+    @property
+    def is_blank(self) -> bool:
+        return _is_flat(self.image)
+
+
+def is_image(content: bytes) -> bool:
+    """Whether the bytes start like an image, which may yet turn out to be broken."""
+    try:
+        _open(content)
+    except UnidentifiedImageError:
+        return False
+    except (UnreadableImageError, OSError, ValueError, SyntaxError):
+        pass
+    return True
+
+
+def decode(content: bytes) -> Decoded:
+    try:
+        source = _open(content)
+        source.draft(None, (WORKING_SIDE, WORKING_SIDE))
+        # The further frames of a TIFF or a camera's MPO are pages and previews.
+        animated = source.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(
+            source, "is_animated", False
+        )
+        decoded = _flatten(source, animated=animated)
+        with suppress(EOFError):
+            while animated and decoded.is_blank and source.tell() < _FRAMES_TRIED:
+                source.seek(source.tell() + 1)
+                decoded = _flatten(source, animated=True)
+    except UnidentifiedImageError as error:
+        raise UnreadableImageError("not an image in a format that Cutline reads") from error
+    except (OSError, ValueError, SyntaxError, RuntimeError) as error:
+        raise UnreadableImageError("image is damaged") from error
+    return decoded
+
+
+def _open(content: bytes) -> Image.Image:
+    if _SVG_START.match(content, 0, 4096):
+        content = rasterise(content, WORKING_SIDE)
+    too_large = UnreadableImageError(f"image has more than {MAX_PIXELS // 10**6} megapixels")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large
+    return image
+
+
+def _flatten(source: Image.Image, *, animated: bool) -> Decoded:
+    image = _eight_bit(ImageOps.exif_transpose(source))
+    # Each side shrinks by itself if need be, so that a long strip keeps some height.
+    scale = min(WORKING_SIDE / max(image.size), 1)
+    size = [max(round(side * scale), min(side, WORKING_SIDE // 4)) for side in image.size]
+    image = image.resize((size[0], size[1]), Image.Resampling.BICUBIC, reducing_gap=2)
+    opacity = image.getchannel("A") if image.mode == "RGBA" else None
+    colour = _in_srgb(
+        image if opacity is None else image.convert("RGB"), source.info.get("icc_profile")
+    )
+    if opacity is None:
+        return Decoded(colour, None, animated)
+    # The page's own background is unknown here. A white drawing was made for a dark one.
+    is_white = (
+        opacity.getbbox() is not None and ImageStat.Stat(colour.convert("L"), opacity).mean[0] > 235
+    )
+    background = Image.new("RGB", colour.size, _DARK if is_white else _WHITE)
+    return Decoded(Image.composite(colour, background, opacity), opacity, animated)
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Pillow would clip these to white.
+        values = np.nan_to_num(np.asarray(image, np.float32))
+        return Image.fromarray((values.clip(0) * (255 / (values.max() or 1))).astype(np.uint8))
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    return image if image.mode in ("RGB", "CMYK", "L") else image.convert("RGB")
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if profile:
+        with suppress(ImageCms.PyCMSError, OSError):  # Browsers ignore a broken profile too.
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            image = (
+                ImageCms.profileToProfile(
+                    image, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
+                )
+                or image
+            )
+    return image.convert("RGB")
+
+
+def _is_flat(image: Image.Image) -> bool:
+    statistics = ImageStat.Stat(image)
+    # A few thin lines on white vary little, but they are far from white.
+    return (
+        max(statistics.stddev) < _FLAT and max(high - low for low, high in statistics.extrema) < 48
+    )

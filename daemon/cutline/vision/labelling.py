@@ -1,0 +1,202 @@
+"""Weighing the evidence for every label: in the image at all, and in each of its segments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy.special import expit, logit
+
+from cutline import folders
+from cutline.arrays import Floats, Integers
+from cutline.vision.context import Context, softmax
+from cutline.vision.encoders import Encoders, Encoding
+from cutline.vision.segmentation import contacts, divide
+from cutline.vision.views import CropMap
+from cutline.vision.vocabulary import Vocabulary
+
+SHARPNESS = 100
+"""From cosines to logits, about as SigLIP was trained."""
+
+# Commonness is a logarithm of frequency, and 0 for a label that no label list has.
+_COMMON, _EVERYDAY = 2.0, 5.0
+# A label with this much of the whole image's probability may be its subject, however rare it is.
+_LEADING = 0.3
+_SUBJECT_BONUS = 1.5
+
+
+class LabelWeights(msgspec.Struct):
+    """Fitted by `models/fit_label_weights.py`."""
+
+    view: list[float]
+    """Of a part's predicted crop, its pooled patches and the whole image."""
+    commonness: float
+    topics: float
+    cohesion: float
+    subject: list[float]
+    """Of the clues that a thing is what the whole image is of."""
+    presence_alone: list[float]
+    presence: list[float]
+    """The same clues as `presence_alone`, and the support of the topics."""
+    region: list[float]
+
+    @classmethod
+    def shipped(cls) -> "LabelWeights":
+        table = folders.shipped("models") / "tables" / "label-weights.json"
+        return msgspec.json.decode(table.read_bytes(), type=cls)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Arrays have one entry a label, and a label's probability includes its kinds'."""
+
+    whole: Floats
+    """The image's embedding."""
+    segments: Floats
+    views: Floats
+    """A vector for each segment and detail, whose product with a label's embedding is a logit."""
+    rivals: Floats
+    """For each view and then the whole image, the logit of all the labels together."""
+    presence_clues: Floats
+    subject_clues: Floats
+    presence: Floats
+    """How likely each thing is to be in the image, and each scene to be the image."""
+    in_whole: Floats
+    """The probabilities that the whole image's embedding gives."""
+    by_segment: Floats
+
+
+class Labeller:
+    def __init__(
+        self,
+        encoders: Encoders,
+        vocabulary: Vocabulary,
+        weights: LabelWeights,
+        expected: Integers | None = None,
+    ) -> None:
+        """`expected` are labels to treat as common, although the label lists lack them."""
+        self.vocabulary = vocabulary
+        self.weights = weights
+        self.context = Context.shipped()
+        self._encoders = encoders
+        self._crop_map = CropMap.shipped()
+        labels = vocabulary.labels
+        spoken = [
+            label if label.said or label.parent is None else labels[label.parent]
+            for label in labels
+        ]
+        self.words = self.context.positions(label.name for label in spoken)
+        self._is_scene = np.array([label.kind == "scene" for label in labels])
+        self._is_stuff = np.array([label.kind == "stuff" for label in labels])
+        self._is_said = np.array([label.said for label in labels])
+        self._commonness = self.context.commonness[self.words] - self.context.commonness[0]
+        self._commonness[[not label.said and label.parent is None for label in labels]] = _EVERYDAY
+        if expected is not None:
+            self._commonness[expected] = _COMMON
+        self._spoken = np.where(self._is_said, vocabulary.lineage[:, 0], vocabulary.lineage[:, 1])
+        # The ways to recognise one label share its prior.
+        self._shares = -np.log(np.bincount(self._spoken)[self._spoken]).astype(np.float32)
+        names = [label.name for label in labels]
+        self._humans = [names.index(name) for name in ("person", "people", "clothing")]
+        self._not_scenes = np.where(self._is_scene, -1000, 0).astype(np.float32)
+
+    @property
+    def expected_prior(self) -> float:
+        """What to add to the logit of a label that there is reason to expect."""
+        return self.weights.commonness * _EVERYDAY + _SUBJECT_BONUS
+
+    def is_common(self, label: int) -> bool:
+        return bool(self._commonness[label] >= _COMMON)
+
+    def ingredients(self, encoding: Encoding, parts: Floats) -> Floats:
+        """The three vectors of each part that its view is mixed from."""
+        pooled, tokens = self._encoders.pool(encoding, parts**2)
+        crops = self._crop_map.predict(pooled, tokens, encoding.whole)
+        whole = np.broadcast_to(encoding.whole, crops.shape)
+        return np.asarray(SHARPNESS * np.stack([crops, pooled, whole], axis=-1))
+
+    def views(self, encoding: Encoding, parts: Floats) -> Floats:
+        return np.asarray(
+            self.ingredients(encoding, parts) @ np.array(self.weights.view, np.float32)
+        )
+
+    def weigh(
+        self, encoding: Encoding, page_words: Sequence[str] = (), segments: Floats | None = None
+    ) -> Verdict:
+        """Give `segments` to label those, and not the ones that are found."""
+        vocabulary, weights = self.vocabulary, self.weights
+        found, details = divide(encoding.tokens)
+        segments = found if segments is None else segments
+        views = self.views(encoding, np.concatenate([segments, details]))
+        prior = weights.commonness * self._commonness + self._shares + self._not_scenes
+        logits = views @ vocabulary.embeddings.T + prior
+        whole = vocabulary.embeddings @ (SHARPNESS * encoding.whole)
+        all_logits = np.vstack([logits, whole + self._not_scenes])
+        own_chances = softmax(all_logits)
+        rivals = all_logits.max(axis=1) - np.log(own_chances.max(axis=1))
+        chances = vocabulary.with_kinds(own_chances)
+        by_part, in_whole = chances[:-1], chances[-1]
+
+        area = details.mean(axis=1) @ by_part[len(segments) :]
+        odds = [logit(p.clip(1e-5, 0.995)) for p in (by_part.max(axis=0), in_whole, area)]
+        # Among so many rare labels one will match some detail by chance; the whole must agree.
+        rarity = np.exp(-self._commonness)
+        priors = [self._commonness, self._is_stuff, rarity, rarity * odds[0], rarity * odds[1]]
+        clues = np.column_stack([np.ones_like(area), *odds, *priors])
+        subject_clues = np.column_stack(
+            [np.ones_like(area), odds[1], np.full_like(area, whole.max())]
+        )
+        as_subject = expit(subject_clues @ weights.subject) * (in_whole > _LEADING)
+        as_thing = np.maximum(as_subject, expit(clues @ weights.presence_alone))
+        first = np.where(self._is_scene, self._scenes(whole), as_thing)
+        support = self.context.topic_support(self.words, first * self._is_said, page_words)
+        clues = np.column_stack([clues, support]).astype(np.float32)
+        as_thing = np.maximum(as_subject, expit(clues @ weights.presence))
+        presence = np.where(self._is_scene, self._scenes(whole + support), as_thing)
+
+        # Views have the whole image taken away, and with it some of the subject. It gets that
+        # back, and is as much to be expected as an everyday thing.
+        head_start = _SUBJECT_BONUS + weights.commonness * np.maximum(
+            _EVERYDAY - self._commonness, 0
+        )
+        of_subject = np.maximum(as_subject[self._spoken], as_subject[vocabulary.lineage[:, 1]])
+        context = weights.topics * support + head_start * of_subject
+        by_segment = self.cohere(
+            logits[: len(segments)] + context.astype(np.float32), segments, self.words
+        )
+        return Verdict(
+            encoding.whole,
+            segments,
+            views,
+            rivals,
+            clues,
+            subject_clues,
+            presence,
+            in_whole,
+            vocabulary.with_kinds(by_segment),
+        )
+
+    def cohere(self, logits: Floats, segments: Floats, words: Integers) -> Floats:
+        above, left = contacts(segments)
+        borders = above + left
+        return self.context.cohere(logits, borders + borders.T, words, self.weights.cohesion)
+
+    def region_clues(self, verdict: Verdict, label: int) -> Floats:
+        """For each segment, the clues that it is where a present label is."""
+        # A part of a ladybird need only look like an insect, if the whole looks like a ladybird.
+        lineage = self.vocabulary.lineage[label]
+        shares = verdict.in_whole[label] / np.maximum(verdict.in_whole[lineage], _LEADING)
+        here = np.maximum(
+            verdict.by_segment[:, label], (shares * verdict.by_segment[:, lineage]).max(axis=1)
+        )
+        if label in self._humans[:2]:
+            here = verdict.by_segment[:, self._humans].sum(axis=1)
+        odds = logit(here.clip(0.01, 0.99))
+        columns = np.broadcast_arrays(1, odds, self._is_stuff[label])
+        return np.asarray(np.column_stack(columns), np.float32)
+
+    def _scenes(self, logits: Floats) -> Floats:
+        """Scenes compete with one another, and lose where a thing explains the image better."""
+        scenes = np.where(self._is_scene, logits, -1000)
+        lead_of_things = (logits + self._not_scenes).max() - scenes.max()
+        return np.asarray(softmax(scenes) * expit(2.5 - lead_of_things), np.float32)

@@ -1,0 +1,57 @@
+"""Asking an image about a noun that the page suggests."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import expit
+
+from cutline.arrays import Floats
+from cutline.vision.encoders import Encoders
+from cutline.vision.labelling import SHARPNESS, Labeller, Verdict
+from cutline.vision.sight import Sight
+
+
+@dataclass(frozen=True)
+class Finding:
+    presence: float
+    regions: list[int]
+    """The regions that look like it."""
+
+
+class Prober:
+    def __init__(self, encoders: Encoders, labeller: Labeller) -> None:
+        self._labeller = labeller
+        self.embed = lru_cache(maxsize=2000)(lambda text: encoders.embed_texts([text])[0])
+
+    def likeness(self, sight: Sight, text: str) -> float:
+        """The cosine between a text and the whole image."""
+        return float(self.embed(text) @ sight.embedding) if sight.embedding is not None else 0.0
+
+    def known(self, sight: Sight, verdict: Verdict, label: int) -> Finding:
+        """For a label of the vocabulary, which has been weighed already."""
+        odds = self._labeller.region_clues(verdict, label) @ self._labeller.weights.region
+        return Finding(float(verdict.presence[label]), _regions(sight, verdict, expit(odds)))
+
+    def novel(self, sight: Sight, verdict: Verdict, noun: str) -> Finding:
+        """For any other noun, which has to hold its own against the whole vocabulary."""
+        embedding = self.embed(f"a photo of a {noun}")
+        in_whole = expit(
+            SHARPNESS * self.likeness(sight, f"a photo of a {noun}") - verdict.rivals[-1]
+        )
+        by_part = expit(
+            verdict.views @ embedding + self._labeller.expected_prior - verdict.rivals[:-1]
+        )
+        presence = max(1.5 * in_whole, np.sqrt(in_whole * by_part.max()))
+        by_segment = by_part[: len(verdict.segments)]
+        # These chances are not calibrated, so only the likeliest place is taken.
+        regions = _regions(sight, verdict, by_segment * (by_segment == by_segment.max()))
+        return Finding(min(float(presence), 0.95), regions)
+
+
+def _regions(sight: Sight, verdict: Verdict, by_segment: Floats) -> list[int]:
+    if sight.region_cells is None:
+        return []
+    chances = sight.region_cells @ (by_segment @ verdict.segments) / sight.region_cells.sum(axis=1)
+    found: list[int] = np.flatnonzero(chances >= 0.45).tolist()
+    return found

@@ -1,0 +1,129 @@
+"""The vision stage as a whole: from image bytes to what the pixels show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from cutline.arrays import Floats
+from cutline.records import ImageType, Region
+from cutline.vision import appearance, arrangement, colours, outlines
+from cutline.vision.appearance import Quality
+from cutline.vision.backdrop import backdrop
+from cutline.vision.decoding import Decoded, decode
+from cutline.vision.encoders import Encoders
+from cutline.vision.image_types import TypeJudge
+from cutline.vision.labelling import LabelWeights, Verdict
+from cutline.vision.naming import ListedNaming, OpenNaming, Tag
+
+# In other types of image, whatever looks like a thing is most likely none.
+_DEPICTING: tuple[ImageType, ...] = ("photo", "illustration")
+
+
+@dataclass
+class Sight:
+    type: ImageType
+    embedding: Floats | None = None
+    qualities: list[Quality] = field(default_factory=list)
+    tags: list[Tag] = field(default_factory=list)
+    regions: list[Region] = field(default_factory=list)
+    region_cells: Floats | None = None
+    relations: list[tuple[int, str, int]] = field(default_factory=list)
+    """Between regions, by their positions."""
+    verdict: Verdict | None = None
+
+
+class Eyes:
+    def __init__(
+        self, encoders: Encoders | None = None, weights: LabelWeights | None = None
+    ) -> None:
+        self.encoders = encoders or Encoders()
+        self._weights = weights or LabelWeights.shipped()
+        self.open_naming = OpenNaming(self.encoders, self._weights)
+        self.listed_naming = lru_cache(maxsize=2)(self._listed_naming)
+        self._types = TypeJudge()
+        self._thread_pools = ThreadpoolController()
+
+    def look(
+        self, content: bytes, labels: tuple[str, ...] = (), page_words: Sequence[str] = ()
+    ) -> Sight:
+        """`labels` replace the vocabulary, and `page_words` suggest topics.
+
+        Raises UnreadableImageError.
+        """
+        decoded = decode(content)
+        if decoded.is_blank:
+            return Sight("blank")
+        # The products here are small, and NumPy's idle threads would spin on the models' cores.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            return self._examine(decoded, labels, page_words)
+
+    def _examine(
+        self, decoded: Decoded, labels: tuple[str, ...], page_words: Sequence[str]
+    ) -> Sight:
+        embedded = self.encoders.embed(decoded.image)
+        sight = Sight(
+            self._types.judge(embedded[0], appearance.flatness(decoded.image)), embedded[0]
+        )
+        pixels = outlines.small_square(decoded.image)
+        figure = ~backdrop(decoded, pixels)
+        named = colours.name_pixels(pixels)
+        sight.qualities = appearance.palette(pixels[figure], named[figure])
+        if decoded.animated:
+            sight.qualities.append(("animated", 0.9))
+        if sight.type == "photo":
+            sight.qualities += appearance.light_and_texture(decoded.image)
+        if sight.type not in _DEPICTING and not labels:
+            return sight
+
+        naming = self.listed_naming(labels) if labels else self.open_naming
+        encoding = self.encoders.encode(decoded.image, embedded)
+        sight.verdict = verdict = naming.labeller.weigh(encoding, page_words)
+        sight.tags = naming.tags(verdict)
+        segment_tags = naming.segment_tags(verdict)
+        if not labels:
+            is_figure = verdict.segments @ outlines.by_cell(figure) > 0.15 * verdict.segments.sum(
+                axis=1
+            )
+            segment_tags = [
+                tag if kept else None for tag, kept in zip(segment_tags, is_figure, strict=True)
+            ]
+        cells, tags = _merged(verdict.segments, segment_tags)
+        found = [tag.label if tag else None for tag in tags]
+        subject = arrangement.subject_of(cells, found, encoding.tokens)
+        owners = outlines.memberships(cells, pixels).argmax(axis=0)
+        sight.region_cells = cells
+        sight.regions = [
+            Region(
+                tag.label.name if tag else None,
+                round(tag.confidence, 2) if tag else 0.0,
+                number == subject,
+                [name for name, _ in colours.dominant(named[(owners == number) & figure])],
+                outlines.outline(owners, number),
+            )
+            for number, tag in enumerate(tags)
+        ]
+        if sight.type == "photo" and subject is not None and tags[subject]:
+            sight.relations = list(arrangement.relations(cells, found, subject))
+            sight.qualities += appearance.framing(
+                owners == subject, decoded.image.width / decoded.image.height
+            )
+        return sight
+
+    def _listed_naming(self, labels: tuple[str, ...]) -> ListedNaming:
+        return ListedNaming(self.encoders, self._weights, list(labels))
+
+
+def _merged(segments: Floats, tags: list[Tag | None]) -> tuple[Floats, list[Tag | None]]:
+    """Segments with one label make one region. The largest region comes first."""
+    groups: defaultdict[object, list[int]] = defaultdict(list)
+    for number, tag in enumerate(tags):
+        groups[tag.label if tag else number].append(number)
+    ordered = sorted(groups.values(), key=lambda group: -segments[group].sum())
+    surest = [
+        max((tags[n] for n in group), key=lambda t: t.confidence if t else 0) for group in ordered
+    ]
+    return np.array([segments[group].sum(axis=0) for group in ordered]), surest

@@ -1,0 +1,63 @@
+"""The labels that Cutline can give, with their embeddings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from cutline import folders
+from cutline.arrays import Floats, Integers, unit
+
+LabelKind = Literal["thing", "stuff", "scene"]
+
+
+class Label(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    sense: str | None = None
+    kind: LabelKind = "thing"
+    parent: int | None = None
+    """The position of the more general label."""
+    said: bool = True
+    """False for a label that only helps to recognise its parent."""
+
+
+def shipped_prompts(question: str) -> dict[str, Floats]:
+    """For each answer to a question of `models/prompts.toml`, the embeddings of its prompts."""
+    with np.load(folders.shipped("models") / "tables" / f"prompts-{question}.npz") as table:
+        return {answer: unit(array.astype(np.float32)) for answer, array in table.items()}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    labels: list[Label]
+    embeddings: Floats
+    lineage: Integers
+    """For each label, itself and its ancestors, padded with the topmost."""
+
+    @classmethod
+    def of(cls, labels: list[Label], embeddings: Floats) -> "Vocabulary":
+        parents = np.array(
+            [n if label.parent is None else label.parent for n, label in enumerate(labels)]
+        )
+        generations = [np.arange(len(labels))]
+        while (parents[generations[-1]] != generations[-1]).any():
+            generations.append(parents[generations[-1]])
+        return cls(labels, embeddings, np.stack(generations, axis=1))
+
+    @classmethod
+    def shipped(cls) -> "Vocabulary":
+        tables = folders.shipped("models") / "tables"
+        labels = msgspec.json.Decoder(Label).decode_lines(
+            (tables / "vocabulary.jsonl").read_bytes()
+        )
+        return cls.of(labels, unit(np.load(tables / "vocabulary.npy").astype(np.float32)))
+
+    def with_kinds(self, probabilities: Floats) -> Floats:
+        """Each label's probability plus those of its kinds, for rows of probabilities."""
+        totals = probabilities.copy()
+        for below, above in zip(self.lineage.T, self.lineage.T[1:], strict=False):
+            moving = np.flatnonzero(below != above)
+            for total, row in zip(totals, probabilities, strict=True):
+                total += np.bincount(above[moving], row[moving], len(row))
+        return totals

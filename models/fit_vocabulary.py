@@ -1,0 +1,100 @@
+"""Builds `tables/vocabulary.*` and `tables/prompts-*.npz` from the two lists beside this file.
+
+python -m models.fit_vocabulary
+"""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.arrays import Floats
+from cutline.language.lexicon import Lexicon
+from cutline.runtime import store
+from cutline.vision.encoders import Encoders
+from cutline.vision.vocabulary import Label, LabelKind
+
+_HERE = Path(__file__).parent
+
+
+class Group(msgspec.Struct):
+    labels: str
+    under: str = "entity.n.01"
+    parent: str | None = None
+    hint: str | None = None
+    kind: LabelKind = "thing"
+    say: str | None = None
+
+
+def entries() -> list[tuple[Group, str, str]]:
+    """Each label's group, name, and sense if one is given."""
+    groups = tomllib.loads((_HERE / "vocabulary.toml").read_text("utf-8"))["group"]
+    return [
+        (group, entry.partition("=")[0], entry.partition("=")[2])
+        for group in msgspec.convert(groups, list[Group])
+        for entry in group.labels.split(", ")
+    ]
+
+
+def labels(lexicon: Lexicon) -> Iterator[Label]:
+    listed = entries()
+    positions = {name: position for position, (_, name, _) in enumerate(listed)}
+    assert len(positions) == len(listed), "a label is listed twice"
+    for group, name, sense in listed:
+        if group.say == "":
+            yield Label(name, None, "stuff", said=False)
+        elif group.say:
+            parent = positions[group.say]
+            yield Label(name, None, listed[parent][0].kind, parent, said=False)
+        else:
+            found = lexicon.wordnet.synset(sense).name() if sense else _sense(name, group, lexicon)
+            yield Label(name, found, group.kind, positions[group.parent] if group.parent else None)
+
+
+def _sense(name: str, group: Group, lexicon: Lexicon) -> str:
+    """The first fitting sense of the name, or else of its last words, or else of its first."""
+    words = name.lower().split()
+    for phrase in (*(words[start:] for start in range(len(words))), words[:-1]):
+        for sense, _ in lexicon.senses("_".join(phrase), "n"):
+            if any(lexicon.is_kind_of(sense, kind) for kind in group.under.split(", ")):
+                return sense
+    raise ValueError(f"{name} has no sense under {group.under}")
+
+
+def main() -> None:
+    lexicon = Lexicon(store.ensure("wordnet"))
+    (_HERE / "tables" / "vocabulary.jsonl").write_bytes(
+        msgspec.json.Encoder().encode_lines(labels(lexicon))
+    )
+    prompts = []
+    for group, name, _ in entries():
+        senses = lexicon.senses(name.lower().replace(" ", "_"), "n")
+        is_ambiguous = bool(senses) and senses[0][0] != _first_fitting(senses, group, lexicon)
+        prompts.append(f"{name}, {group.hint}" if group.hint and is_ambiguous else name)
+    encoders = Encoders()
+    np.save(_HERE / "tables" / "vocabulary.npy", _in_bytes(encoders.embed_labels(prompts)))
+    write_prompts(encoders)
+
+
+def write_prompts(encoders: Encoders) -> None:
+    for question, answers in tomllib.loads((_HERE / "prompts.toml").read_text("utf-8")).items():
+        arrays = {name: _in_bytes(encoders.embed_texts(texts)) for name, texts in answers.items()}
+        np.savez(_HERE / "tables" / f"prompts-{question}.npz", allow_pickle=False, **arrays)
+
+
+def _in_bytes(embeddings: Floats) -> NDArray[np.int8]:
+    """Only the directions matter, so no scale is kept."""
+    steps = np.rint(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True))
+    return np.asarray(steps, np.int8)
+
+
+def _first_fitting(senses: list[tuple[str, int]], group: Group, lexicon: Lexicon) -> str | None:
+    kinds = group.under.split(", ")
+    return next((s for s, _ in senses if any(lexicon.is_kind_of(s, kind) for kind in kinds)), None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""The labelled photos of the evaluation data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from cutline.arrays import Floats, Mask
+from cutline.vision.encoders import GRID
+
+VOID = 255
+COCO_OBJECTS = 80
+
+
+class _CocoObject(msgspec.Struct):
+    label: str
+
+
+class _CocoRow(msgspec.Struct):
+    image: str
+    sample: str
+    captions: list[str]
+    objects: list[_CocoObject]
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    objects: frozenset[str] = frozenset()
+    captions: tuple[str, ...] = ()
+    is_general: bool = True
+    """False for the COCO photos that were picked for showing people."""
+
+    def image(self) -> Image.Image:
+        return Image.open(self.path).convert("RGB")
+
+    def mask(self) -> NDArray[np.uint8] | None:
+        path = self.path.parent.parent / "masks" / f"{self.path.stem}.png"
+        return np.asarray(Image.open(path)) if path.exists() else None
+
+    def true_regions(self) -> Iterator[tuple[int, Floats]]:
+        """The class and the grid weights of each connected region over 1% of the image."""
+        mask = self.mask()
+        for number in np.setdiff1d(mask, [VOID]) if mask is not None else ():
+            components, count = ndimage.label(mask == number)
+            for region in (components == n for n in range(1, count + 1)):
+                if region.mean() > 0.01:
+                    yield int(number), on_grid(region)
+
+
+def on_grid(region: Mask) -> Floats:
+    shrunk = Image.fromarray(region.astype(np.float32)).resize((GRID, GRID), Image.Resampling.BOX)
+    return np.asarray(shrunk, np.float32).ravel()
+
+
+def coco(data: Path) -> list[Photo]:
+    folder = data / "photos" / "coco"
+    rows = msgspec.json.Decoder(_CocoRow).decode_lines((folder / "labels.jsonl").read_bytes())
+    return [
+        Photo(
+            folder / "images" / row.image,
+            frozenset(found.label for found in row.objects),
+            tuple(row.captions),
+            row.sample == "general",
+        )
+        for row in rows
+    ]
+
+
+def coco_classes(data: Path) -> list[str]:
+    """The 80 objects and then the stuff, in plain words: "wall-brick" is "brick wall"."""
+    names = (data / "photos" / "coco" / "classes.txt").read_text("utf-8").splitlines()
+    parts = ([word for word in name.split("-") if word not in ("other", "stuff")] for name in names)
+    return [" ".join(words if words[0] == "window" else words[::-1]) for words in parts]
