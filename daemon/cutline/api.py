@@ -1,0 +1,54 @@
+"""Describing a source, as the command line and Python programs do."""
+
+import os
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
+
+from cutline.pipeline import describe_page
+from cutline.records import Depth, PageDescription
+from cutline.runtime.manifest import revisions
+from cutline.sources.opener import Opener
+from cutline.sources.page import OpenPage
+
+# All calls share the loaded models, and WordNet's reader is not safe to share between threads.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def describe(
+    source: str | os.PathLike[str],
+    depth: Depth = "facets",
+    *,
+    render: bool = True,
+    labels: Iterable[str] = (),
+) -> PageDescription:
+    """Describe the images of a URL, a saved page or an image file.
+
+    Raises SourceError if the source cannot be read, and ModelError if a model cannot be had.
+    """
+    if depth not in get_args(Depth):
+        raise ValueError(f"depth must be one of {get_args(Depth)}, not {depth!r}")
+    name = os.fspath(source)
+
+    def work() -> PageDescription:
+        with Opener(render=render) as opener, opener.open(name) as page:
+            return describe_open_page(name, page, depth, tuple(labels))
+
+    # The browser and the fetcher run event loops of their own, which cannot start in a thread
+    # that has one, such as a notebook's.
+    with _ONE_AT_A_TIME, ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()
+
+
+def describe_open_page(
+    source: str, page: OpenPage, depth: Depth, labels: tuple[str, ...] = ()
+) -> PageDescription:
+    latest = {update.picture: update.description for update in describe_page(page, depth, labels)}
+    return PageDescription(
+        source=source,
+        title=page.snapshot.title or None,
+        language=page.snapshot.language.strip().replace("_", "-").partition("-")[0].lower() or None,
+        models=revisions() if depth != "captions" else {},
+        images=list(latest.values()),
+    )

@@ -1,0 +1,1 @@
+"""Where the page's words meet the pixels."""

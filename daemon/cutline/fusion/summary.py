@@ -1,0 +1,160 @@
+"""The one line that is read aloud: what the page says, and apart from it what seems to be shown."""
+
+import re
+
+from cutline.records import Description, Term
+
+MISMATCH = "does not seem to match the picture"
+"""Among a caption's clues, where the pixels speak against it."""
+
+_LONGEST_QUOTE = 140
+_MOST_THINGS = 3
+_WORD = re.compile(r"\w+")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?…] ")
+_TYPE_NAMES = {"text": "image of text", "blank": "blank image"}
+_UNCOUNTED = frozenset(
+    [
+        "people",
+        "food",
+        "furniture",
+        "clothing",
+        "fruit",
+        "bread",
+        "meat",
+        "cheese",
+        "rice",
+        "pasta",
+        "soup",
+        "sushi",
+        "coffee",
+        "tea",
+        "milk",
+        "juice",
+        "wine",
+        "beer",
+        "water",
+        "grass",
+        "snow",
+        "ice",
+        "sand",
+        "soil",
+        "mud",
+        "gravel",
+        "moss",
+        "foliage",
+        "hay",
+        "fog",
+        "smoke",
+        "fire",
+        "lava",
+        "wood",
+        "fabric",
+        "paper",
+        "metal",
+        "concrete",
+        "cardboard",
+        "rubble",
+        "rubbish",
+        "graffiti",
+        "lightning",
+        "coral",
+        "ivy",
+        "bamboo",
+        "seaweed",
+        "broccoli",
+        "lettuce",
+        "corn",
+        "bacon",
+        "ice cream",
+        "chocolate",
+        "popcorn",
+        "toast",
+        "scaffolding",
+        "yarn",
+        "soap",
+        "toilet paper",
+        "barbed wire",
+        "sheet music",
+        "outer space",
+        "countryside",
+        "underwater",
+        "snowfall",
+    ]
+)
+_DEFINITE = frozenset(["sky", "sea", "sun", "moon", "Earth", "ground", "floor", "ceiling", "coast"])
+_SINGULAR_IN_S = re.compile(r"(?:ss|us|is|ens|mos|bras)$")
+
+
+def summarise(description: Description) -> str:
+    if description.role == "decorative":
+        return ""
+    return " ".join(filter(None, [_page_says(description), _picture_shows(description)]))
+
+
+def _page_says(description: Description) -> str:
+    caption = description.caption
+    # A screen reader has just read the alt.
+    if caption is None or _words(caption.text) <= _words(description.alt or ""):
+        return ""
+    quote = caption.text
+    if len(quote) > _LONGEST_QUOTE:
+        cut = quote[:_LONGEST_QUOTE]
+        sentence_end = max(
+            (m.start() for m in _SENTENCE_END.finditer(cut.partition(" (")[0] + " ")), default=0
+        )
+        quote = (
+            cut[: sentence_end + 1] if sentence_end > 20 else f"{cut.rpartition(' ')[0] or cut}…"
+        )
+    return f"Captioned “{quote}”" + ("" if quote.endswith((".", "!", "?", "…", "。")) else ".")
+
+
+def _picture_shows(description: Description) -> str:
+    if description.type is None:
+        return ""
+    facets, caption = description.facets, description.caption
+    qualities = {term.label for term in facets.perceptual}
+    kind = _TYPE_NAMES.get(description.type, description.type)
+    if "animated" in qualities:
+        kind = f"animated {kind}"
+    elif "black and white" in qualities and description.type == "photo":
+        kind = f"black-and-white {kind}"
+
+    seen = [term for term in facets.object if "pixels" in term.evidence]
+    new = [term for term in seen if _is_news(term)]
+    things = _listed(description, new[:_MOST_THINGS])
+    place = next(
+        (_with_article(t.label) for t in facets.scene if "pixels" in t.evidence and _is_news(t)), ""
+    )
+    doubt = ", unlike its caption" if caption and MISMATCH in caption.clues else ""
+    if things and len(new) < len(seen):
+        return f"Appears to be {_with_article(kind, counted=True)} that also shows {things}."
+    subject = f" of {things or place}" if things or place else ""
+    setting = f"; the setting looks like {place}" if things and place else ""
+    return f"Appears to be {_with_article(kind, counted=True)}{subject}{doubt}{setting}."
+
+
+def _is_news(term: Term) -> bool:
+    return "caption" not in term.evidence and "alt" not in term.evidence
+
+
+def _listed(description: Description, terms: list[Term]) -> str:
+    names = {term.label: _with_article(term.label) for term in terms}
+    for relation in description.facets.relation:
+        if relation.evidence == ["pixels"] and {relation.subject, relation.object} <= names.keys():
+            names[relation.subject] += f" {relation.predicate} {names.pop(relation.object)}"
+    *first, last = [*names.values()] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _with_article(noun: str, *, counted: bool = False) -> str:
+    if noun in _DEFINITE:
+        return f"the {noun}"
+    if not counted and (
+        noun in _UNCOUNTED or (noun.endswith("s") and not _SINGULAR_IN_S.search(noun))
+    ):
+        return noun
+    return f"an {noun}" if re.match(r"[aeio]|u(?!ni|k|te)|hour|SUV", noun) else f"a {noun}"
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

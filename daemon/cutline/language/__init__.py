@@ -1,0 +1,1 @@
+"""English text read into nouns, senses and relations."""

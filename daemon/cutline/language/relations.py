@@ -1,0 +1,265 @@
+"""Who does what to whom, and what is likely to be shown, from a chunked sentence.
+
+Captions are mostly fragments, on which a dependency parse goes astray. So this reads from left to
+right as a person does, and asks the parser only for the subjects of full clauses.
+"""
+
+from dataclasses import dataclass, field
+
+from cutline.language import words
+from cutline.language.phrases import Phrase
+from cutline.language.tagging import Word
+
+Item = Phrase | Word
+
+# How likely a noun is to be in the picture, by its place in the sentence.
+_SUBJECT, _OBJECT, _PLACE, _ELSEWHERE = 1.0, 0.85, 0.7, 0.4
+_PAST = 0.6
+_NEXT_SENTENCE = 0.55
+_SHOWING = frozenset(["show", "depict", "illustrate", "feature", "picture", "see"])
+
+
+@dataclass(slots=True)
+class Link:
+    subject: Phrase
+    predicate: str
+    object: Phrase
+
+    @property
+    def is_action(self) -> bool:
+        """Whether the object is a verb's own, as in "play tennis"."""
+        return " " not in self.predicate and self.predicate not in (
+            *words.PLACE_PREPOSITIONS,
+            "for",
+            "from",
+            "during",
+            "after",
+            "before",
+            "to",
+            "as",
+            "about",
+            "have",
+        )
+
+
+def relate(items: list[Item]) -> tuple[list[Phrase], list[Link]]:
+    reader = _Reader()
+    simplified = _without_wrappers(items)
+    for position, item in enumerate(simplified):
+        following = simplified[position + 1 : position + 3]
+        if isinstance(item, Phrase):
+            reader.take_phrase(item, following)
+        else:
+            reader.take_word(item, following)
+    reader.end_clause()
+    phrases = [item for item in simplified if isinstance(item, Phrase) and not item.negated]
+    links = [link for link in reader.links if not (link.subject.negated or link.object.negated)]
+    return phrases, links
+
+
+def _without_wrappers(items: list[Item]) -> list[Item]:
+    """Drop "a view of" and "a herd of", and make "on the side of" one preposition."""
+    kept: list[Item] = []
+    skip = False
+    for item, after in zip(items, [*items[1:], None], strict=False):
+        if skip:
+            skip = False
+            continue
+        if isinstance(item, Phrase) and item.name_kind is None and _is(after, "preposition", "of"):
+            noun, before = (item.base or item.label).replace("_", " "), kept[-1] if kept else None
+            if noun in words.SIDES and isinstance(before, Word) and before.part == "preposition":
+                kept[-1] = Word(f"{before.text} {noun} of", "", "preposition", "IN", "")
+                skip = True
+            skip = skip or noun in words.MEDIA or noun in words.AMOUNTS
+        if not skip:
+            kept.append(item)
+    return kept
+
+
+def _is(item: Item | None, part: str, text: str | None = None) -> bool:
+    return isinstance(item, Word) and item.part == part and text in (None, item.text.lower())
+
+
+@dataclass(slots=True)
+class _Predicate:
+    """What has been read since the last noun phrase, and waits for the next."""
+
+    verb: Word | None = None
+    doers: list[Phrase] = field(default_factory=list)
+    prepositions: list[str] = field(default_factory=list)
+    after_auxiliary: bool = False
+    negated: bool = False
+    tense: float = 1.0
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.links: list[Link] = []
+        self._phrases: list[Phrase] = []
+        self._subjects: list[Phrase] = []
+        self._owner: Phrase | None = None
+        self._shown = _SUBJECT
+        """How likely the present clause is to be about the picture."""
+        self._previous: Item | None = None
+        self._last_claim: tuple[list[Phrase], str, bool] | None = None
+        self._pending = _Predicate()
+
+    def end_clause(self) -> None:
+        verb = self._pending.verb
+        if verb and verb.form == "VBG" and not self._pending.negated:
+            for doer in self._pending.doers:
+                doer.attributes.append(verb.text.lower())
+        self._pending = _Predicate()
+
+    def take_word(self, word: Word, following: list[Item]) -> None:
+        lower = word.text.lower()
+        if lower in words.NEGATIONS:
+            self._pending.negated = True
+        if word.part == "verb" or (word.part == "auxiliary" and word.lemma == "have"):
+            self._take_verb(word)
+        elif word.part == "auxiliary":
+            self.end_clause()
+            self._pending.doers, self._pending.after_auxiliary = self._subjects_of(word), True
+        elif word.part == "preposition" or (
+            lower in ("next", "close") and _is(next(iter(following), None), "preposition", "to")
+        ):
+            self._pending.prepositions.append(lower)
+        elif (
+            word.part == "adjective" and self._pending.after_auxiliary and not self._pending.negated
+        ):
+            for doer in self._pending.doers:
+                doer.attributes.append(lower)
+        elif word.part == "pronoun" and word.form not in ("WDT", "WP", "EX"):
+            # Nothing is known of "it" or "we", and so nothing of what they do.
+            self._pending = _Predicate()
+            self._subjects = (
+                self._subjects
+                if isinstance(self._previous, Word) and self._previous.part != "stop"
+                else []
+            )
+        elif word.part == "stop":
+            self.end_clause()
+            self._subjects, self._last_claim = [], None
+            self._shown = (
+                min(self._shown, _OBJECT) if word.text in ":;(-–—" else self._shown * _NEXT_SENTENCE
+            )
+        elif word.part == "comma" and self._pending.verb:
+            self.end_clause()
+        self._previous = word
+
+    def take_phrase(self, phrase: Phrase, following: list[Item]) -> None:
+        phrase.negated = phrase.negated or self._pending.negated
+        if following and _is(following[0], "possessive"):
+            self._owner, phrase.shown = (
+                phrase,
+                self._shown * (_ELSEWHERE if phrase.name_kind is not None else _PLACE),
+            )
+            return
+        if self._owner:
+            self.links.append(Link(self._owner, "have", phrase))
+            self._owner = None
+        if self._pending.verb or self._pending.prepositions:
+            self._take_object(phrase)
+        elif (
+            self._last_claim
+            and _is(self._previous, "and")
+            and not any(_is(i, "auxiliary") for i in following[:1])
+        ):
+            phrase.shown = self._phrases[-1].shown
+            phrase.negated = phrase.negated or (
+                self._phrases[-1].negated and _is(self._previous, "and", "or")
+            )
+            self._claim(*self._last_claim, phrase)
+        else:
+            joined = _is(self._previous, "and") and not self._last_claim
+            is_aside = self._subjects and (
+                _is(self._previous, "comma") or self._previous in self._phrases[-1:]
+            )
+            phrase.shown = self._phrases[-1].shown if is_aside else self._shown
+            if joined or not is_aside:
+                self._subjects = [*self._subjects, phrase] if joined else [phrase]
+                self._last_claim = None
+        self._phrases.append(phrase)
+        self._previous = phrase
+        self._pending = _Predicate()
+
+    def _take_verb(self, verb: Word) -> None:
+        if verb.lemma in _SHOWING and all((s.base or "") in words.MEDIA for s in self._subjects):
+            self._subjects = []  # In "the photo shows a dog", the dog is the subject.
+            self._pending = _Predicate()
+            return
+        is_participle = verb.form in ("VBG", "VBN") and not self._pending.after_auxiliary
+        if not self._pending.doers:
+            follows_noun = isinstance(self._previous, Phrase) or getattr(
+                self._previous, "form", ""
+            ) in ("WDT", "WP")
+            nearest = is_participle and follows_noun and not self._describes_subject(verb)
+            self._pending.doers = self._phrases[-1:] if nearest else self._subjects_of(verb)
+        elif self._pending.verb and self._pending.verb.form == "VBG":
+            doers = self._pending.doers
+            self.end_clause()
+            self._pending.doers = doers
+        if (
+            verb.form == "VBD"
+            and (self._subjects or not self._phrases)
+            and verb.subject is not None
+        ):
+            self._pending.tense = _PAST
+        self._pending.verb, self._pending.prepositions = verb, []
+
+    def _describes_subject(self, verb: Word) -> bool:
+        """In "a man in a hat riding a horse" it is the man who rides."""
+        return (
+            verb.form == "VBG"
+            and self._last_claim is not None
+            and self._last_claim[1] in ("in", "with", "on", "wear", "of", "hold")
+        )
+
+    def _subjects_of(self, verb: Word) -> list[Phrase]:
+        parsed = [
+            p for p in self._phrases[-12:] if verb.subject is not None and verb.subject in p.span
+        ]
+        if parsed and parsed[0] not in self._subjects and not self._last_claim:
+            self._subjects = parsed
+        return self._subjects
+
+    def _take_object(self, phrase: Phrase) -> None:
+        verb, preposition = self._pending.verb, " ".join(self._pending.prepositions)
+        is_place = preposition in words.PLACE_PREPOSITIONS or preposition.endswith(" of")
+        doers = self._pending.doers or self._host(preposition)
+        strength = _PLACE if is_place else _OBJECT if verb and not preposition else _ELSEWHERE
+        phrase.shown = (
+            self._shown * self._pending.tense * (_PLACE if preposition == "of" else strength)
+        )
+        if phrase.name_kind == "DATE":
+            return
+        is_passive = verb is not None and verb.form in ("VBN", "VBD")
+        if (
+            verb
+            and is_passive
+            and (preposition == "by" or (verb.lemma == "cover" and preposition in ("in", "with")))
+        ):
+            phrase.shown = self._shown * _OBJECT
+            self._claim(doers, verb.lemma, True, phrase)
+        elif not verb and preposition == "of":
+            self._claim(doers, "of", False, phrase)
+        else:
+            self._claim(doers, f"{verb.lemma if verb else ''} {preposition}".strip(), False, phrase)
+
+    def _host(self, preposition: str) -> list[Phrase]:
+        """What a preposition without a verb speaks of."""
+        if not isinstance(self._previous, Word) or not self._phrases or not self._subjects:
+            return []
+        claim = self._last_claim
+        if claim is None:
+            return self._subjects if preposition != "of" else self._phrases[-1:]
+        # "A man riding a horse on a beach": the place is the man's.
+        is_action = claim[1].split()[0] not in words.PLACE_PREPOSITIONS and claim[1] != "have"
+        return claim[0] if is_action and preposition not in ("of", "with") else self._phrases[-1:]
+
+    def _claim(self, doers: list[Phrase], predicate: str, reverse: bool, phrase: Phrase) -> None:
+        for doer in doers[-4:]:
+            self.links.append(
+                Link(phrase, predicate, doer) if reverse else Link(doer, predicate, phrase)
+            )
+        self._last_claim = (doers, predicate, reverse)

@@ -1,0 +1,229 @@
+"""Words with their parts of speech, corrected for the way that captions are written."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import spacy
+from spacy.tokens import Token
+
+from cutline.language import words
+from cutline.language.lexicon import Lexicon
+
+Part = Literal[
+    "noun", "name", "adjective", "number", "determiner", "verb", "auxiliary", "preposition",
+    "and", "pronoun", "possessive", "adverb", "comma", "stop",
+]  # fmt: skip
+
+_PARTS: dict[str, Part] = {
+    "NOUN": "noun",
+    "PROPN": "name",
+    "ADJ": "adjective",
+    "NUM": "number",
+    "DET": "determiner",
+    "VERB": "verb",
+    "AUX": "auxiliary",
+    "ADP": "preposition",
+    "CCONJ": "and",
+    "PRON": "pronoun",
+    "ADV": "adverb",
+    "PART": "adverb",
+}
+_PARTS_BY_TAG: dict[str, Part] = {
+    "POS": "possessive",
+    "PRP$": "determiner",
+    "RP": "preposition",
+    ",": "comma",
+}
+_NAMED = frozenset(["PERSON", "GPE", "LOC", "FAC", "ORG", "EVENT", "PRODUCT", "WORK_OF_ART"])
+_NOISE = re.compile(
+    r"^(?:fig(?:ure)?|plate)\.?\s?[\d.\-]*\d\w?[.:]?"
+    r"|https?://\S+|\[[^\]]*\]|\\\(.*?\\\)|\$[^$]*\$"
+    r"|\((?:far |top |bottom )?(?:left|right|cent(?:er|re)|above|below|[lrc])\)"
+    r"|\S*[_=<>{}\\]\S*|[“”\"]",
+    re.I,
+)
+_NOUNS = ("noun", "name")
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    lemma: str
+    part: Part
+    form: str
+    """The Penn tag, which tells a verb's tense and a noun's number."""
+    entity: str
+    """The kind of name or date that the word is part of."""
+    starts_entity: bool = False
+    subject: int | None = None
+    """For a verb, the position of its subject if the parser found one."""
+
+
+class Tagger:
+    def __init__(self, folder: Path, lexicon: Lexicon) -> None:
+        self._nlp = spacy.load(folder, exclude=["senter"])
+        # "Well-known" and "t-shirt" stay one word.
+        infixes = [infix for infix in self._nlp.Defaults.infixes or [] if "-|–|—" not in str(infix)]
+        self._nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[union-attr]
+        self._lexicon = lexicon
+
+    def tag(self, texts: list[str]) -> list[list[Word]]:
+        # Without this, every new word of every page would stay in spaCy's memory.
+        with self._nlp.memory_zone():
+            docs = self._nlp.pipe(self._plain(text) for text in texts)
+            tagged = [[self._word(token) for token in doc] for doc in docs]
+        for sentence in tagged:
+            self._correct(sentence)
+        return tagged
+
+    def _plain(self, text: str) -> str:
+        """The text without figure numbers and formulas, and with a headline's capitals undone."""
+        tokens = _NOISE.sub(" ", text).split()
+        long = [token for token in tokens if len(token) > 3 and token[0].isalpha()]
+        if long and all(token[0].isupper() for token in long):
+            known = [self._lexicon.is_common_word(token.strip(".,:;!?")) for token in long]
+            # Mostly unknown words make a name, such as "Angela Merkel".
+            if sum(known) > len(long) / 2:
+                return " ".join(self._uncapitalised(token) for token in tokens)
+        return " ".join(tokens)
+
+    def _uncapitalised(self, token: str) -> str:
+        word = token.strip(".,:;!?")
+        is_common = self._nlp.vocab[word.lower()].is_stop or self._lexicon.is_common_word(word)
+        return token.lower() if is_common else token
+
+    def _word(self, token: Token) -> Word:
+        part = _PARTS_BY_TAG.get(token.tag_) or _PARTS.get(token.pos_, "stop")
+        entity = token.ent_type_
+        if entity in _NAMED and (token.text.islower() and not token.is_stop):
+            entity = ""
+        if entity in _NAMED and part not in ("determiner", "possessive", "comma", "stop"):
+            part = "name" if token.ent_iob_ == "I" or token.text[0].isupper() else part
+        elif part == "name" and token.text.islower():
+            part = "noun"
+        subject = next(
+            (child.i for child in token.children if child.dep_.startswith("nsubj")), None
+        )
+        return Word(
+            token.text,
+            token.lemma_.lower(),
+            part,
+            token.tag_,
+            entity,
+            token.ent_iob_ == "B",
+            subject,
+        )
+
+    def _correct(self, sentence: list[Word]) -> None:
+        self._mend_compounds(sentence)
+        edge = Word("", "", "stop", "", "")
+        for before, word, after in zip(
+            [edge, *sentence], sentence, [*sentence[1:], edge], strict=False
+        ):
+            part = self._likelier_part(before, word, after)
+            if part == "verb" and word.part != "verb":
+                word.lemma = self._lexicon.base(word.text, "v") or word.lemma
+                word.form = {"g": "VBG", "s": "VBZ", "d": "VBN"}.get(word.text[-1], "VBP")
+            if part != "name" and word.entity in _NAMED:
+                word.entity = ""
+            word.part = part
+
+    def _mend_compounds(self, sentence: list[Word]) -> None:
+        """In "great horned owl" nothing is being horned."""
+        for first, middle, last in zip(sentence, sentence[1:], sentence[2:], strict=False):
+            is_suspect = middle.form in ("VBN", "VBD") and last.part == "noun"
+            if is_suspect and self._lexicon.base(f"{first.text} {middle.text} {last.text}", "n"):
+                first.part = middle.part = "noun"
+
+    def _likelier_part(self, before: Word, word: Word, after: Word) -> Part:
+        lexicon, lower = self._lexicon, word.text.lower()
+        opens_phrase = before.part in (
+            "determiner",
+            "adjective",
+            "possessive",
+            "number",
+            "preposition",
+            "stop",
+        )
+        if word.part == "name":
+            # A lone capital at the start of a sentence is not a name's.
+            is_lone = before.part == "stop" and after.part != "name" and word.text.istitle()
+            if not (is_lone and lexicon.is_common_word(lower)):
+                return "name"
+            word.part = "adjective" if self._is_mostly(lower, "a", "n") else "noun"
+        if lower in words.COLOURS and (
+            after.part in (*_NOUNS, "adjective", "and") or before.part == "auxiliary"
+        ):
+            return "adjective"
+        if (
+            word.part == "noun"
+            and before.part in _NOUNS
+            and self._reads_as_verb(before, word, after)
+        ):
+            return "verb"
+        if word.part == "verb" and (
+            opens_phrase
+            or (before.part == "comma" and word.form in ("VBN", "VBD") and after.part == "noun")
+        ):
+            return self._verb_or_else(before, word, after)
+        if word.part == "verb" and before.part == "noun" and word.form not in ("VBG", "VBN", "VBD"):
+            ends_compound = lexicon.base(f"{before.text} {lower}", "n") or after.part == "stop"
+            return "noun" if ends_compound and self._is_mostly(lower, "n", "v") else "verb"
+        ends_phrase = after.part in ("stop", "preposition", "auxiliary") and before.part in (
+            "determiner",
+            "adjective",
+            "possessive",
+        )
+        if word.part in ("adjective", "adverb") and ends_phrase and lexicon.base(lower, "n"):
+            return "adjective" if lower in words.COLOURS and before.part != "determiner" else "noun"
+        return word.part
+
+    def _verb_or_else(self, before: Word, word: Word, after: Word) -> Part:
+        """What a supposed verb is, where a noun phrase is due."""
+        if word.form in ("VBG", "VBN", "VBD"):
+            if after.part in ("noun", "adjective"):
+                return (
+                    "noun" if self._lexicon.base(f"{word.text} {after.text}", "n") else "adjective"
+                )
+            is_noun = word.form == "VBG" and before.part not in ("preposition", "stop")
+            return "noun" if is_noun and self._lexicon.base(word.text, "n") else "verb"
+        is_order = before.part == "stop" and after.part in ("determiner", "pronoun")
+        return "noun" if not is_order and self._lexicon.base(word.text, "n") else "verb"
+
+    def _reads_as_verb(self, before: Word, word: Word, after: Word) -> bool:
+        """The tagger takes "President greeting dignitaries" for three nouns."""
+        lexicon, lower = self._lexicon, word.text.lower()
+        in_compound = lexicon.base(f"{before.text} {lower}", "n") or (
+            after.part == "noun" and lexicon.base(f"{lower} {after.text}", "n")
+        )
+        if not lexicon.base(lower, "v"):
+            return False
+        if after.part == "determiner" and lower.endswith(("ing", "s")):
+            return True
+        if in_compound:
+            return False
+        if before.entity == "PERSON" and lower.endswith("s"):
+            return True
+        if lower.endswith("ing"):
+            noun = lexicon.base(lower, "n")
+            is_thing = (
+                noun is not None and lexicon.facet(lexicon.senses(noun, "n")[0][0]) == "object"
+            )
+            return not is_thing and (after.part != "stop" or self._is_alive(before))
+        takes_object = after.part in (*_NOUNS, "adjective", "number")
+        agrees = lower.endswith("s") != before.text.endswith("s")
+        return takes_object and agrees and (lower.endswith("s") or self._is_mostly(lower, "v", "n"))
+
+    def _is_alive(self, word: Word) -> bool:
+        noun = self._lexicon.base(word.text, "n")
+        senses = self._lexicon.senses(noun, "n") if noun else []
+        return bool(senses) and self._lexicon.is_kind_of(senses[0][0], "organism.n.01")
+
+    def _is_mostly(self, word: str, part: str, other: str) -> bool:
+        usage = [
+            self._lexicon.usage(base, p) if (base := self._lexicon.base(word, p)) else -1
+            for p in (part, other)
+        ]
+        return usage[0] >= 0 and usage[0] * 2 >= usage[1] if part == "n" else usage[0] > usage[1]

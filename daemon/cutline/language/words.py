@@ -1,0 +1,18 @@
+"""The word lists of `words.toml`."""
+
+import tomllib
+from pathlib import Path
+
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+MEDIA = frozenset(_LISTS["media"])
+AMOUNTS = frozenset(_LISTS["amounts"])
+SIDES = frozenset(_LISTS["sides"])
+VAGUE = frozenset(_LISTS["vague"])
+VAGUE_ATTRIBUTES = frozenset(_LISTS["vague_attributes"])
+MATERIALS = frozenset(_LISTS["materials"])
+COLOURS = frozenset(_LISTS["colours"])
+PLACE_PREPOSITIONS = frozenset(_LISTS["place_prepositions"])
+NEGATIONS = frozenset(_LISTS["negations"])
+FUNCTION_WORDS = frozenset(_LISTS["function_words"])
+NUMBERS: dict[str, int] = {word: value for value, word in enumerate(_LISTS["numbers"], start=1)}
