@@ -1,0 +1,1 @@
+"""The cutline command, one file a subcommand."""

@@ -1,0 +1,56 @@
+"""Messages and progress, which go to standard error."""
+
+import logging
+import re
+import sys
+
+from cutline.runtime import store
+
+# Control and direction characters in a page's text could redraw or reorder the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def complain(message: str) -> None:
+    print(f"cutline: {printable(message)}", file=sys.stderr)
+
+
+def show_warnings() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("cutline: %(message)s"))
+    logging.getLogger("cutline").addHandler(handler)
+
+
+def fetch_missing_models() -> None:
+    """With a progress bar, which the models' own first use would not have."""
+    if not store.missing():
+        return
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    console.print("Fetching the models. This happens once; afterwards Cutline works offline.")
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=console, transient=True
+    ) as bar:
+        steps: dict[str, progress.TaskID] = {}
+
+        def report(step: str, done: int, total: int | None) -> None:
+            if step not in steps:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                steps[step] = bar.add_task(step, total=total)
+                if not console.is_terminal:
+                    console.print(step)
+            bar.update(steps[step], completed=done, total=total)
+
+        for name in store.missing():
+            store.ensure(name, report)

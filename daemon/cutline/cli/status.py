@@ -1,0 +1,19 @@
+"""cutline status"""
+
+from argparse import Namespace
+
+import msgspec
+
+from cutline.server import client
+from cutline.server.messages import Status
+
+
+def run(options: Namespace) -> int:
+    port = client.running_port()
+    if port is None:
+        print("The daemon is not running. Start it with `cutline serve`.")
+        return 1
+    status = msgspec.json.decode(client.call(port, "GET", "/v1/status"), type=Status)
+    print(f"Cutline {status.version} is running on {client.HOST}:{port} (process {status.pid}).")
+    print(f"Models: {status.models.detail or status.models.state}")
+    return 0

@@ -1,0 +1,1 @@
+"""The daemon that the extension talks to."""

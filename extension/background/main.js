@@ -1,0 +1,70 @@
+// The toolbar button and the context menu. Nothing runs in a page until the user uses one.
+
+import { loadPairing } from "../shared/pairing.js";
+import { captureTab } from "./capture.js";
+import { relay } from "./relay.js";
+
+const CONTENT_SCRIPTS = [
+  "collector",
+  "connection",
+  "pixels",
+  "overlay",
+  "card-frame",
+  "annotation",
+  "annotator",
+  "main",
+].map((name) => `content/${name}.js`);
+
+/**
+ * @param {number} tabId
+ * @param {number} frameId
+ * @param {Command} command
+ */
+async function tell(tabId, frameId, command) {
+  const target = { tabId, frameIds: [frameId] };
+  const [{ result: isPresent }] = await chrome.scripting.executeScript({
+    target,
+    func: () => "collectSnapshot" in globalThis,
+  });
+  if (!isPresent) await chrome.scripting.executeScript({ target, files: CONTENT_SCRIPTS });
+  await chrome.tabs.sendMessage(tabId, command, { frameId });
+}
+
+/**
+ * @param {chrome.tabs.Tab | undefined} tab
+ * @param {number} frameId
+ * @param {Command} command
+ */
+async function run(tab, frameId, command) {
+  const tabId = tab?.id;
+  if (tabId === undefined) return;
+  if (!(await loadPairing())) return chrome.runtime.openOptionsPage();
+  const failed = await tell(tabId, frameId, command).then(
+    () => false,
+    () => true,
+  );
+  const title = failed ? "The browser does not let Cutline read this page or frame" : "";
+  await chrome.action.setBadgeText({ tabId, text: failed ? "!" : "" });
+  await chrome.action.setTitle({ tabId, title });
+}
+
+chrome.runtime.onInstalled.addListener(async () => {
+  await chrome.contextMenus.removeAll();
+  chrome.contextMenus.create({ id: "describe", title: "Describe this image", contexts: ["image"] });
+  if (!(await loadPairing())) await chrome.runtime.openOptionsPage();
+});
+
+chrome.action.onClicked.addListener((tab) => run(tab, 0, { toggle: true }));
+
+chrome.contextMenus.onClicked.addListener(({ frameId = 0, srcUrl = "" }, tab) =>
+  run(tab, frameId, { describe: srcUrl }),
+);
+
+chrome.runtime.onConnect.addListener(relay);
+
+chrome.runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
+  // A frame from another site gets no picture of the page around it.
+  if (message !== "capture" || tab?.id === undefined || frameId !== 0) return false;
+  captureTab(tab.id).then(respond);
+  return true;
+});
