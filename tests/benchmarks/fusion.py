@@ -1,0 +1,131 @@
+"""Language and fusion: FACTUAL, words with pixels, mismatched captions, and their share of the time.
+
+python -m tests.benchmarks.fusion DATA_FOLDER
+"""
+
+import json
+import random
+import sys
+import time
+from collections import Counter
+from html import escape
+from pathlib import Path
+
+import numpy as np
+from nltk.stem import PorterStemmer
+
+from cutline.api import describe_open_page
+from cutline.fusion.summary import MISMATCH
+from cutline.page.markup import read_html
+from cutline.pipeline import describer
+from cutline.sources.page import OpenPage
+from models import photos
+from tests.benchmarks.labels import Judge, count_tags, f1
+
+STEM = PorterStemmer().stem
+
+
+def describe(caption, content=None, around=("", "")):
+    figure = f"<figure><img src=x.jpg><figcaption>{escape(caption)}</figcaption></figure>"
+    before, after = (f"<p>{escape(text)}</p>" for text in around)
+    page = OpenPage(
+        read_html(f"<html lang=en><article>{before}{figure}{after}", ""), lambda *_: content
+    )
+    return describe_open_page("", page, "facets").images[0]
+
+
+def tuples(triples):
+    found = set()
+    for triple in triples:
+        stems = tuple(" ".join(map(STEM, part.lower().split())) for part in triple)
+        found.add(stems[:1])
+        if len(triple) == 3:
+            found |= {stems[::2]} if triple[1] == "is" else {stems[2:], stems}
+    return found
+
+
+def triples_of(facets):
+    for term in facets.object + facets.scene + facets.abstract:
+        yield [term.label]
+        yield from ([term.label, "is", str(a)] for a in [*term.attributes, term.count] if a)
+    yield from ([r.subject, r.predicate, r.object] for r in facets.relation)
+
+
+def factual(data):
+    scores, baselines = [], []
+    for line in (data / "text" / "factual" / "dev.jsonl").read_text().splitlines():
+        row = json.loads(line)
+        found, truth = list(triples_of(describe(row["caption"]).facets)), tuples(row["triples"])
+        for kept, ours in (
+            (scores, tuples(found)),
+            (baselines, tuples(t for t in found if len(t) == 1)),
+        ):
+            kept.append(2 * len(ours & truth) / (len(ours) + len(truth)))
+    print(
+        f"FACTUAL tuple F1: Cutline {np.mean(scores):.3f}, its nouns alone {np.mean(baselines):.3f}"
+    )
+
+
+def words_and_pixels(data):
+    """The photos' pages have a true caption, and other photos' captions as the text around it."""
+    everything, chance = photos.coco(data), random.Random(0)
+    objects = photos.coco_classes(data)[: photos.COCO_OBJECTS]
+    judge = Judge(describer().eyes.open_naming.labeller.vocabulary, objects)
+    counts = {name: Counter() for name in ("words", "pixels", "both")}
+    for photo in (p for p in everything if p.is_general):
+        around = [
+            " ".join(other.captions[0] for other in chance.sample(everything, 3)) for _ in "12"
+        ]
+        caption, content = photo.captions[0], photo.path.read_bytes()
+        for name, given in {
+            "words": (caption, None, around),
+            "pixels": ("", content),
+            "both": (caption, content, around),
+        }.items():
+            found = {
+                c
+                for term in describe(*given).facets.object
+                for c in judge.classes_of(term.label, term.sense)
+            }
+            count_tags(found, photo.objects, counts[name])
+    print("object F1:", ", ".join(f"{name} {f1(c):.3f}" for name, c in counts.items()))
+
+
+def mismatch(data):
+    chosen = photos.coco(data)[::2]
+    eyes, scores, flags = describer().eyes, {True: [], False: []}, Counter()
+    for photo, other in zip(chosen, random.Random(0).sample(chosen, len(chosen)), strict=True):
+        content = photo.path.read_bytes()
+        sight = eyes.look(content)
+        for is_own, caption in ((True, photo.captions[0]), (False, other.captions[0])):
+            scores[is_own].append(describer().prober.likeness(sight, caption))
+            found = describe(caption, content).caption
+            flags[is_own] += bool(found) and MISMATCH in found.clues
+    area = np.greater.outer(scores[True], scores[False]).mean()
+    print(
+        f"mismatch: ROC AUC {area:.3f}; flagged {flags[False]} shuffled and {flags[True]} own captions of {len(chosen)}"
+    )
+
+
+def share_of_time(data):
+    """On captions that the caches have not seen."""
+    eyes, vision, whole = describer().eyes, [], []
+    for photo in photos.coco(data)[1::4]:
+        content = photo.path.read_bytes()
+        start = time.perf_counter()
+        eyes.look(content)
+        middle = time.perf_counter()
+        describe(photo.captions[3], content, (photo.captions[4], ""))
+        vision.append(middle - start)
+        whole.append(time.perf_counter() - middle)
+    for name, average in (("median", np.median), ("mean", np.mean)):
+        added = average(whole) / average(vision) - 1
+        print(
+            f"{name} time: vision {1000 * average(vision):.0f} ms; page, language and fusion add {added:.0%}"
+        )
+
+
+if __name__ == "__main__":
+    for part in (factual, words_and_pixels, mismatch, share_of_time):
+        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            part(Path(sys.argv[1]))

@@ -1,0 +1,86 @@
+"""What tests of several kinds share."""
+
+import io
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+
+from PIL import Image
+
+from cutline.page.figures import Figures
+from cutline.page.markup import read_html
+
+CUTLINE = [sys.executable, "-m", "cutline"]
+PROSE = (
+    "<p>The council met on Tuesday evening to settle the budget for the coming year, and after "
+    "three hours of talk it agreed to repair the old bridge before the winter floods return.</p>"
+)
+
+
+def cutline(*arguments, **environment):
+    return subprocess.run(
+        [*CUTLINE, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, **environment},
+        timeout=120,
+    )
+
+
+def wait_until(condition, seconds=60, pause=time.sleep):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        pause(0.05)
+    return result
+
+
+def photo_bytes(name):
+    return (files("skimage") / "data" / name).read_bytes()
+
+
+def photo(name):
+    return Image.open(io.BytesIO(photo_bytes(name)))
+
+
+def encoded(image, format="PNG", **options):
+    content = io.BytesIO()
+    image.save(content, format, **options)
+    return content.getvalue()
+
+
+def figures_without_layout(html):
+    return Figures(read_html(html, "https://example.org/news/story"))
+
+
+@contextmanager
+def mock_server(answer, host="127.0.0.1"):
+    """`answer(request)` gives a status, headers and a body. Yields the URL and the requests."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self)
+            status, headers, body = answer(self)
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), **headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_POST = do_GET  # noqa: N815
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer((host, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://{host}:{server.server_port}", requests
+        finally:
+            server.shutdown()
