@@ -7,7 +7,7 @@ from cutline.page import geometry
 from cutline.page.credits import split_credit
 from cutline.page.figures import Figures
 from cutline.page.markup import read_html
-from cutline.page.referring import TRIGGER, references_in
+from cutline.page.referring import may_refer, references_in
 from cutline.page.snapshot import Snapshot, Style
 from tests.support import PROSE
 
@@ -117,7 +117,7 @@ def test_bands_miss_no_neighbour(some, probe):
 def test_the_quick_filter_passes_every_reference(text):
     for reference in references_in(text):
         assert 0 <= reference.start < reference.end <= len(text)
-        assert TRIGGER.search(text.lower())
+        assert may_refer(["", text, "plain"]) == [1]
 
 
 @given(st.text("ab APhot:©()/|.", max_size=60))

@@ -19,8 +19,8 @@ def absolute(base: str, address: str) -> str:
     address = address.strip()
     if not address or address.startswith(("https://", "http://", "data:")):
         return address
-    if address.startswith("//") and base.startswith("file:"):
-        return f"https:{address}"
+    if address.startswith("//"):
+        return f"http:{address}" if base.startswith("http:") else f"https:{address}"
     try:
         return urljoin(base, address)
     except ValueError:
@@ -34,6 +34,8 @@ def shortened(url: str) -> str:
 def image_address(snapshot: Snapshot, picture: Picture) -> str:
     """Where the real image is, even while a placeholder stands in for it."""
     attributes = snapshot.nodes[picture.node].attributes
+    if picture.kind == "svg":
+        return ""
     if picture.kind != "img":
         return absolute(snapshot.url, picture.url or attributes.get("poster", ""))
     shown = picture.url or attributes.get("src", "")

@@ -1,5 +1,6 @@
 """The passages that might be an image's caption, and how each lies to the image."""
 
+import re
 from dataclasses import dataclass, field
 
 from cutline.page import geometry, marks
@@ -8,11 +9,13 @@ from cutline.page.geometry import Bearing
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import Passage, Passages
+from cutline.page.tree import Tree
 from cutline.page.weighing import Strengths
 from cutline.records import Box
 
 _LOOK_AHEAD = 8
 _REACH = 120
+_ENLARGEMENT = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:data:|javascript:|$)|#", re.I)
 _LARGEST_GALLERY = 24
 
 
@@ -46,9 +49,12 @@ class Candidate:
 
 def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Candidate]:
     tree, blocks = layout.tree, layout.blocks
+    if _is_teaser(layout, image):
+        return []
     ranks = _in_document_order(layout, passages, image)
     for block in (*_named_by_aria(layout, image), *_drawn_nearby(layout, image)):
-        ranks.setdefault(passages.around(block.number), 0)
+        if not _belongs_to_another(layout, image, block):
+            ranks.setdefault(passages.around(block.number), 0)
 
     found = []
     for passage, rank in ranks.items():
@@ -70,6 +76,35 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
             )
         found.append(candidate)
     return found
+
+
+def link_away(tree: Tree, image: Image) -> int | None:
+    """The image's link, if it leads to another page and not to a larger copy."""
+    link = tree.enclosing(image.node, marks.LINK)
+    return (
+        None if link is None or _ENLARGEMENT.search(tree.nodes[link].attributes["href"]) else link
+    )
+
+
+def _is_teaser(layout: Layout, image: Image) -> bool:
+    """Text in one link with an image is the other page's headline, unless marked as a caption."""
+    tree, link = layout.tree, link_away(layout.tree, image)
+    inside = layout.blocks.inside(link) if link is not None else range(0)
+    if not inside or tree.inherited_marks(image.node) & (marks.FIGURE | marks.CAPTION):
+        return False
+    owners = (layout.blocks.all[number].owner for number in inside[:_LOOK_AHEAD])
+    return not any(tree.inherited_marks(owner) & marks.CAPTION for owner in owners)
+
+
+def _belongs_to_another(layout: Layout, image: Image, block: Block) -> bool:
+    """Whether the block is grouped with another image, as the text of a neighbouring card is."""
+    tree = layout.tree
+    holder = tree.common_ancestor(image.node, block.owner)
+    if holder == block.owner:
+        return False
+    # An image in the text itself, such as a formula, is no owner.
+    others = layout.subjects_inside(tree.branch(holder, block.owner))
+    return len(others) > len(layout.subjects_inside(block.owner))
 
 
 def aria_targets(layout: Layout, image: Image) -> list[int]:
@@ -99,15 +134,23 @@ def _in_document_order(layout: Layout, passages: Passages, image: Image) -> dict
     after = range(first, min(first + _LOOK_AHEAD, len(blocks.all)))
     for rank, numbers in ((1, after), (-1, before)):
         for number in numbers:
+            if _belongs_to_another(layout, image, blocks.all[number]):
+                break
             if (passage := passages.around(number)).text:
                 ranks.setdefault(passage, rank)
                 break
-    further = blocks.all[first : first + _LOOK_AHEAD]
+    # Those beyond the next image are that one's.
+    following = layout.subjects_in(image.node + 1, len(tree.nodes))
+    ahead = blocks.all[first : first + _LOOK_AHEAD]
+    limit = layout.subjects[following[0]].node if following else len(tree.nodes)
+    further = [block for block in ahead if block.main < limit] or ahead[:2]
     if (figure := tree.enclosing(image.node, marks.FIGURE)) is not None:
         inside = blocks.inside(figure)
         further += [blocks.all[number] for number in (*inside[:1], *inside[-1:])]
     for block in further:
-        if tree.inherited_marks(tree.parents[block.main]) & marks.CAPTION:
+        if tree.inherited_marks(
+            tree.parents[block.main]
+        ) & marks.CAPTION and not _belongs_to_another(layout, image, block):
             ranks.setdefault(passages.around(block.number), 0)
     return ranks
 

@@ -35,20 +35,20 @@ _OPAQUE = (
 )
 _SPECIAL = _OPAQUE | {"base"}
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.I)
+_DEEPEST = MAX_DEPTH // 2
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
 def read_html(html: str, url: str) -> Snapshot:
-    parser = etree.HTMLParser(target=_Builder(url), huge_tree=True)  # type: ignore[arg-type]
+    parser = etree.HTMLParser(target=_Builder(url), huge_tree=True, encoding="utf-8")  # type: ignore[arg-type]
     try:
-        parser.feed(html or " ")
-        return parser.close()  # type: ignore[return-value]
+        return etree.fromstring(html.encode(errors="replace") or b" ", parser)  # type: ignore[return-value]
     except ValueError as error:
         raise SourceError(str(error)) from error
 
 
 class _Builder:
-    """Takes the parser's events. Building no lxml tree first saves a third of the time."""
+    """Takes the parser's events. That is quicker than building an lxml tree and walking it."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -72,13 +72,13 @@ class _Builder:
             return
         if self._text:
             self._flush_text()
-        nodes, position = self._nodes, len(self._nodes)
+        nodes, open_elements = self._nodes, self._open
+        position, parent = len(nodes), open_elements[-1]
         if position > MAX_NODES:
             raise ValueError(f"a page may have at most {MAX_NODES:,} nodes")
-        parent = self._open[-1]
         nodes.append(Node(parent, tag, "", attributes or _NO_ATTRIBUTES))
         # Like a browser, set what is nested too deep side by side.
-        self._open.append(position if len(self._open) < MAX_DEPTH // 2 else parent)
+        open_elements.append(position if len(open_elements) < _DEEPEST else parent)
         if tag in _SPECIAL:
             self._start_special(tag, attributes, position)
         elif "style" in attributes and (found := _BACKGROUND.search(attributes["style"])):

@@ -11,7 +11,7 @@ from cutline.page.deixis import Deixis, Group, Speaker
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import FIGURE_NUMBER
-from cutline.page.referring import TRIGGER, Reference, references_in
+from cutline.page.referring import Reference, may_refer, references_in
 from cutline.records import Mention
 
 _LEAST_CONFIDENCE = 0.4
@@ -29,6 +29,11 @@ class Mentions:
         self._layout = layout
         self._content = content
         self._captioned = {number for c in captions for number in c.passage.blocks}
+        self._prose = [
+            block
+            for block in layout.blocks.all
+            if block.length >= _SHORTEST_PROSE and block.number not in self._captioned
+        ]
         self._captions = {c.image: c for c in captions}
         self._figures: defaultdict[str, list[Image]] = defaultdict(list)
         for caption in captions:
@@ -50,11 +55,11 @@ class Mentions:
     def _phrases(self) -> Iterator[tuple[list[Image], Mention]]:
         blocks, nodes = self._layout.blocks, self._layout.tree.nodes
         deixis: Deixis | None = None
-        for block in blocks.all:
-            if block.length < _SHORTEST_PROSE or block.number in self._captioned:
-                continue
-            if not any(TRIGGER.search(nodes[piece].text.lower()) for piece in block.pieces):
-                continue
+        raw = ["".join([nodes[piece].text for piece in block.pieces]) for block in self._prose]
+        for block in (
+            self._prose[position]
+            for position in may_refer(raw, self._layout.tree.snapshot.language)
+        ):
             text = blocks.text(block.pieces)
             for reference in references_in(text):
                 if not self._is_prose(block):
@@ -82,22 +87,15 @@ class Mentions:
 
     def _links(self) -> Iterator[tuple[list[Image], Mention]]:
         tree, blocks = self._layout.tree, self._layout.blocks
-        for position, node in enumerate(tree.nodes):
-            if node.tag != "a" or not (href := node.attributes.get("href", "")).startswith("#"):
-                continue
-            number = blocks.first_after(tree.ends[position]) - 1
-            if len(href) < 2 or number < 0 or number in self._captioned:
-                continue
-            block = blocks.all[number]
-            if block.length < _SHORTEST_PROSE or not self._is_prose(block):
-                continue
-            phrase = blocks.text(
-                p for p in range(position, tree.ends[position]) if tree.nodes[p].tag == "#text"
-            )
-            if phrase and href[1:] in tree.by_id and (images := self._linked(tree.by_id[href[1:]])):
-                text = blocks.text(block.pieces)
-                if (start := text.find(phrase)) >= 0:
-                    yield images, _mention(text, start, start + len(phrase), 0.98)
+        for block in self._prose:
+            for position in range(max(block.pieces[0] - 2, block.owner), block.pieces[-1]):
+                href = tree.nodes[position].attributes.get("href")
+                if href and href[0] == "#" and self._is_prose(block) and href[1:] in tree.by_id:
+                    phrase = blocks.text(p for p in block.pieces if tree.contains(position, p))
+                    text = blocks.text(block.pieces)
+                    if phrase and (start := text.find(phrase)) >= 0:
+                        images = self._linked(tree.by_id[href[1:]])
+                        yield images, _mention(text, start, start + len(phrase), 0.98)
 
     def _linked(self, target: int) -> list[Image]:
         """The images that a link's target holds or heads, unless it is a whole section."""

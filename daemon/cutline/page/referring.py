@@ -1,8 +1,10 @@
 """Finding the phrases with which a text points at pictures."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import cast
 
 from cutline.page.geometry import Bearing
@@ -78,8 +80,32 @@ _INTRODUCED = re.compile(r"(?:\b(?:in|see|at)\s|\()$", re.I)
 _PLAIN_PLACE = re.compile(r"left|upper|lower|bottom|middle|right(?:most|-hand)", re.I)
 _QUALIFIED = re.compile(r" (?:of|ever|for|that|to)\b", re.I)
 
-TRIGGER = re.compile(rf"{_PICTURE}|{_SHOWN}|{any_of('deixis', 'numbered')}| row,|above|below")
-"""Every reference holds one of these, in lower case: a quick way to pass over most text."""
+
+def _openings(*lists: str) -> set[str]:
+    """The plain letters that the listed patterns start with."""
+    found = {
+        re.split(r"\w\?|\W", pattern)[0] for name in lists for pattern in WORDS["deixis"][name]
+    }
+    return {word for word in found if not any(other in word for other in found - {word})}
+
+
+# Every reference holds one of these, in lower case. Only figure numbers are known beyond English.
+_TRIGGERS = _openings("numbered")
+_ENGLISH_TRIGGERS = _openings("numbered", "pictures", "shown") | {" row,", "above", "below"}
+
+
+def may_refer(texts: list[str], language: str = "") -> list[int]:
+    """The positions of the texts that are worth searching, which on most pages are few."""
+    is_english = language[:2].lower() in ("en", "")
+    lowered = [text.lower() for text in texts]
+    ends = list(accumulate(map(len, lowered)))
+    joined, found = "".join(lowered), set()
+    for trigger in _ENGLISH_TRIGGERS if is_english else _TRIGGERS:
+        at = joined.find(trigger)
+        while at >= 0:
+            found.add(position := bisect_right(ends, at))
+            at = joined.find(trigger, ends[position])
+    return sorted(found)
 
 
 def references_in(text: str) -> list[Reference]:

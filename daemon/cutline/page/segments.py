@@ -90,9 +90,8 @@ class Segments:
     def _has_own_image(self, image: Image, block: Block) -> bool:
         """Whether the block lies in a neighbouring card."""
         tree = self._layout.tree
-        holder, branch = tree.common_ancestor(image.node, block.main), block.main
-        while tree.parents[branch] > holder:
-            branch = tree.parents[branch]
+        holder = tree.common_ancestor(image.node, block.main)
+        branch = tree.branch(holder, block.main)
         return branch != holder and bool(self._layout.subjects_inside(branch))
 
     def _is_heading(self, block: Block) -> bool:

@@ -106,6 +106,12 @@ class Tree:
             later = self.parents[later]
         return later
 
+    def branch(self, ancestor: int, node: int) -> int:
+        """The child of `ancestor` that holds `node`."""
+        while self.parents[node] > ancestor:
+            node = self.parents[node]
+        return node
+
     def marks(self, node: int) -> int:
         marks = self._marks.get(node)
         if marks is None:
@@ -114,13 +120,13 @@ class Tree:
 
     def inherited_marks(self, node: int) -> int:
         """The marks of a node and of all that it lies in."""
-        path = []
-        while node not in self._inherited:
+        known, path = self._inherited, []
+        while (marks := known.get(node)) is None:
             path.append(node)
             node = self.parents[node]
-        marks = self._inherited[node]
-        for step in reversed(path):
-            marks = self._inherited[step] = marks | self.marks(step)
+        while path:
+            node = path.pop()
+            marks = known[node] = marks | self.marks(node)
         return marks
 
     def marks_below(self, ancestor: int, node: int) -> int:

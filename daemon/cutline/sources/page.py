@@ -1,5 +1,6 @@
 """A page that has been opened, from whatever source."""
 
+import base64
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -33,6 +34,9 @@ def inline_image(url: str) -> bytes | None:
     if not url.startswith("data:"):
         return None
     try:
+        header, _, payload = url.partition(",")
+        if header.endswith(";base64") and "%" not in payload:
+            return base64.b64decode(f"{payload}==")
         return parse_data_uri(url).data
     except ValueError:
         return None

@@ -2,11 +2,13 @@
 
 import email
 import email.policy
-import gzip
 import mimetypes
+import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urldefrag, urlsplit
 from urllib.request import url2pathname
@@ -19,6 +21,7 @@ from cutline.sources.page import MAX_FILE_BYTES, inline_image
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz")
 ARCHIVE_SUFFIXES = (".mhtml", ".mht")
 
+_GZIP_START = b"\x1f\x8b"
 # A browser loads nothing from a cid: address, so an archive's parts get one that it will ask for.
 _PARTS = "https://parts.invalid/"
 
@@ -43,15 +46,29 @@ class SavedPage:
 
 def read_file(path: Path) -> bytes:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content: bytes = file.read(MAX_FILE_BYTES + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise SourceError("not a whole gzip file") from error
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise SourceError((error.strerror or "cannot be read").lower()) from error
+    # By content, since browsers unpack what they download and keep its name.
+    if content.startswith(_GZIP_START):
+        content = _unpacked(content)
     if len(content) > MAX_FILE_BYTES:
         raise SourceError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
     return content
+
+
+def _unpacked(packed: bytes) -> bytes:
+    """Stops just past the limit, however much the file would unpack to."""
+    content = bytearray()
+    while packed.startswith(_GZIP_START) and len(content) <= MAX_FILE_BYTES:
+        member = zlib.decompressobj(wbits=31)
+        with suppress(zlib.error):
+            content += member.decompress(packed, MAX_FILE_BYTES + 1 - len(content))
+        if not member.eof and len(content) <= MAX_FILE_BYTES:
+            raise SourceError("not a whole gzip file")
+        packed = member.unused_data
+    return bytes(content)
 
 
 def read_saved_page(path: Path) -> SavedPage:
@@ -60,16 +77,19 @@ def read_saved_page(path: Path) -> SavedPage:
         return _read_archive(content)
     folder = path.parent.resolve()
     _, html = html_to_unicode(None, content)
-    return SavedPage((folder / path.name).as_uri(), html, lambda url: _file_in(folder, url))
+    return SavedPage((folder / path.name).as_uri(), html, partial(_file_in, folder))
 
 
 def _file_in(folder: Path, url: str) -> Resource | None:
     if not url.startswith("file:///"):
         return None
     try:
-        path = Path(url2pathname(urlsplit(url).path))
+        name = os.path.normpath(url2pathname(urlsplit(url).path))
         # Checked as written before it is touched, and again once links are followed.
-        if path.is_relative_to(folder) and path.is_file() and path.resolve().is_relative_to(folder):
+        if not name.startswith(str(folder)):
+            return None
+        path = Path(name)
+        if path.is_file() and path.resolve().is_relative_to(folder):
             return Resource(read_file(path), mimetypes.guess_type(path)[0] or "")
     except (SourceError, OSError, ValueError):
         pass  # An unreadable neighbour is the same to the page as a missing one.

@@ -1,9 +1,7 @@
 """Clues in the markup and in the order of the document."""
 
-import re
-
 from cutline.page import marks
-from cutline.page.candidates import Candidate, aria_targets
+from cutline.page.candidates import Candidate, aria_targets, link_away
 from cutline.page.weighing import Clues
 
 CLUES: Clues[Candidate] = Clues()
@@ -11,9 +9,6 @@ clue = CLUES.add
 
 _LITTLE_TEXT = 120
 _NEARBY = 30
-_ENLARGEMENT = re.compile(
-    r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:#|data:|javascript:|$)|#\w", re.I
-)
 
 
 @clue("marked as a caption")
@@ -65,14 +60,6 @@ def grouped(c: Candidate) -> float:
     return 1 / (1 + c.other_text / _LITTLE_TEXT)
 
 
-@clue("grouped with another image")
-def grouped_with_another(c: Candidate) -> float:
-    tree, node = c.layout.tree, c.passage.root
-    while tree.parents[node] > c.holder:
-        node = tree.parents[node]
-    return node != c.holder and bool(c.layout.subjects_inside(node))
-
-
 @clue("beyond another image")
 def image_between(c: Candidate) -> float:
     start, stop = sorted((c.image.node, c.passage.main.main))
@@ -86,9 +73,7 @@ def rule_between(c: Candidate) -> float:
 
 @clue("the image has text of its own")
 def image_has_nearer_text(c: Candidate) -> float:
-    tree, node = c.layout.tree, c.image.node
-    while tree.parents[node] > c.holder:
-        node = tree.parents[node]
+    node = c.layout.tree.branch(c.holder, c.image.node)
     return node != c.holder and bool(c.layout.blocks.inside(node))
 
 
@@ -118,31 +103,15 @@ def page_furniture(c: Candidate) -> float:
     return bool(c.marks & (marks.META | marks.FURNITURE | marks.CODE)) and not c.passage.marked
 
 
-@clue("in one link with the image")
-def teaser_link(c: Candidate) -> float:
-    link = _link_away(c)
-    return link is not None and link <= c.holder
-
-
 @clue("leads to the same page as the image")
 def teaser_headline(c: Candidate) -> float:
-    tree, link = c.layout.tree, _link_away(c)
+    tree = c.layout.tree
+    link = None if c.passage.credit or c.passage.marked else link_away(tree, c.image)
     if link is None:
         return 0
-    target = tree.nodes[link].attributes["href"]
-    around = tree.nodes[
-        max(link - _NEARBY, c.holder) : min(tree.ends[link] + _NEARBY, tree.ends[c.holder])
-    ]
-    return sum(node.attributes.get("href") == target for node in around) > 1
-
-
-def _link_away(c: Candidate) -> int | None:
-    """The image's link, if it leads to another page as a teaser's does, not to a larger copy."""
-    tree = c.layout.tree
-    link = tree.enclosing(c.image.node, marks.LINK)
-    if link is None or c.passage.credit or c.passage.marked:
-        return None
-    return None if _ENLARGEMENT.search(tree.nodes[link].attributes["href"]) else link
+    start, stop = max(link - _NEARBY, c.holder), min(tree.ends[link] + _NEARBY, tree.ends[c.holder])
+    targets = [node.attributes.get("href") for node in tree.nodes[start:stop] if node.tag == "a"]
+    return targets.count(tree.nodes[link].attributes["href"]) > 1
 
 
 @clue("part of a teaser for another page")
