@@ -75,7 +75,7 @@ interface CardState {
 type CardEvent = { height: number } | { highlight: number[] } | { close: true };
 
 /** What the background asks of a page. */
-type Command = { toggle: true } | { describe: string };
+type Command = { annotate: boolean } | { describe: string };
 
 interface Element {
   openOrClosedShadowRoot?: ShadowRoot | null;

@@ -17,22 +17,36 @@ const CONTENT_SCRIPTS = [
 
 /**
  * @param {number} tabId
- * @param {number} frameId
+ * @param {number | undefined} frameId Undefined for every frame that the browser lets us into.
  * @param {Command} command
  */
 async function tell(tabId, frameId, command) {
-  const target = { tabId, frameIds: [frameId] };
-  const [{ result: isPresent }] = await chrome.scripting.executeScript({
-    target,
-    func: () => "collectSnapshot" in globalThis,
+  const frames = await chrome.scripting.executeScript({
+    target: frameId === undefined ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] },
+    func: () => ({
+      isLoaded: "collectSnapshot" in globalThis,
+      isOn: Boolean(globalThis.isAnnotating?.()),
+    }),
+    injectImmediately: true,
   });
-  if (!isPresent) await chrome.scripting.executeScript({ target, files: CONTENT_SCRIPTS });
-  await chrome.tabs.sendMessage(tabId, command, { frameId });
+  const frameIds = frames.filter(({ result }) => !result?.isLoaded).map((frame) => frame.frameId);
+  if (frameIds.length) {
+    await chrome.scripting.executeScript({
+      target: { tabId, frameIds },
+      files: CONTENT_SCRIPTS,
+      injectImmediately: true,
+    });
+  }
+  // A frame that came later must follow the page, and not be switched the other way.
+  const isOn = frames.some((frame) => frame.frameId === 0 && frame.result?.isOn);
+  await chrome.tabs.sendMessage(tabId, "annotate" in command ? { annotate: !isOn } : command, {
+    frameId,
+  });
 }
 
 /**
  * @param {chrome.tabs.Tab | undefined} tab
- * @param {number} frameId
+ * @param {number | undefined} frameId
  * @param {Command} command
  */
 async function run(tab, frameId, command) {
@@ -54,7 +68,7 @@ chrome.runtime.onInstalled.addListener(async () => {
   if (!(await loadPairing())) await chrome.runtime.openOptionsPage();
 });
 
-chrome.action.onClicked.addListener((tab) => run(tab, 0, { toggle: true }));
+chrome.action.onClicked.addListener((tab) => run(tab, undefined, { annotate: true }));
 
 chrome.contextMenus.onClicked.addListener(({ frameId = 0, srcUrl = "" }, tab) =>
   run(tab, frameId, { describe: srcUrl }),

@@ -19,7 +19,7 @@ class Annotation {
 
   /**
    * @param {Element} element
-   * @param {string} source Changes when the element shows another image.
+   * @param {string} source Changes when the element shows another image, or has another caption.
    * @param {HTMLButtonElement} chip
    */
   constructor(element, source, chip) {

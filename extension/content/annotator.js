@@ -72,7 +72,15 @@ class Annotator {
       throw error;
     });
     this.#mutations.observe(document, { childList: true, subtree: true });
-    if (!this.annotations.size) this.overlay.notify("No pictures to describe here, so far.");
+    if (window !== top) return;
+    const frames = [...document.querySelectorAll("iframe")].filter(
+      (frame) => frame.offsetHeight > 100,
+    );
+    const foreign = frames.filter((frame) => !frame.contentDocument).length;
+    if (foreign)
+      this.overlay.notify(`Frames from other sites are not annotated (${foreign} here).`);
+    else if (!this.annotations.size && !frames.length)
+      this.overlay.notify("No pictures to describe here, so far.");
   }
 
   /**
@@ -140,11 +148,11 @@ class Annotator {
    * @param {Map<Element, Update>} wanted
    */
   #adopt(snapshot, wanted) {
-    const sourceOf = (/** @type {Update} */ { picture }) =>
-      JSON.stringify([
-        snapshot.pictures[picture].url,
-        Boolean(snapshot.pictures[picture].natural_size),
-      ]);
+    /** @param {Update} update */
+    const sourceOf = ({ picture, description }) => {
+      const { url, natural_size: size } = snapshot.pictures[picture];
+      return JSON.stringify([url, Boolean(size), description.caption?.text]);
+    };
     this.#snapshot = snapshot;
     this.overlay.raise();
     for (const [element, annotation] of this.annotations) {

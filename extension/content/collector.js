@@ -27,7 +27,7 @@ function* collectSnapshot(ignored = new Set()) {
   const ATTRIBUTE =
     /^(id|class|role|alt|title|href|name|itemprop|rel|aria-(label|labelledby|describedby|hidden))$/;
   const IMAGE_ATTRIBUTE =
-    /^(width|height|poster|(data-(lazy-)?)?srcset|data-(src|lazy-src|original|lazy|url))$/;
+    /^(width|height|poster|(data-(lazy-)?)?srcset|data-(src|original|echo.*|.*lazy.*|url))$/;
 
   /** @type {SnapshotNode[]} */
   const nodes = [];

@@ -99,17 +99,22 @@ function clickedImage({ snapshot, elements }, address) {
 /** @type {PageView | null} */
 let view = null;
 
+/* exported isAnnotating */
+function isAnnotating() {
+  return Boolean(view?.annotator.coversWholePage);
+}
+
 /** @param {Command} command */
 async function obey(command) {
-  if ("toggle" in command && view?.annotator.coversWholePage) {
-    view.annotator.stop();
+  if ("annotate" in command && !command.annotate) {
+    view?.annotator.stop();
     view = null;
     return;
   }
   const current = (view ??= new PageView());
   const { annotator } = current;
   try {
-    if ("toggle" in command) return await annotator.annotatePage();
+    if ("annotate" in command) return await annotator.annotatePage();
     const annotation = await annotator.annotateOne((page) => clickedImage(page, command.describe));
     if (annotation) current.openCard(annotation);
     else annotator.overlay.notify("That image is no longer on the page.");

@@ -14,8 +14,8 @@ const LONGEST_SIDE = 448;
 function encodePart(source, { x, y, width, height }) {
   const scale = Math.min(LONGEST_SIDE / Math.max(width, height), 1);
   const canvas = document.createElement("canvas");
-  canvas.width = Math.max(width * scale, Math.min(height && width, LONGEST_SIDE / 4));
-  canvas.height = Math.max(height * scale, Math.min(width && height, LONGEST_SIDE / 4));
+  canvas.width = Math.ceil(width * scale);
+  canvas.height = Math.ceil(height * scale);
   const context = canvas.getContext("2d", { willReadFrequently: true });
   if (!context || !canvas.width || !canvas.height) return null;
   try {

@@ -26,6 +26,7 @@ class Reader:
                 found.append({**attributes, "text": "".join(c["nodeValue"] for c in children)})
             nodes += [(child, is_ours) for child in children]
             nodes += [(root, "popover" in attributes) for root in node.get("shadowRoots", [])]
+            nodes += [(node["contentDocument"], False)] if "contentDocument" in node else []
         return found
 
     def notice(self):

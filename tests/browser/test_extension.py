@@ -116,6 +116,18 @@ def test_an_image_in_a_closed_shadow_root_is_found(browser, visit):
     assert len(reader.overlay("button")) == 1
 
 
+def test_the_pages_own_frames_are_annotated_and_foreign_ones_counted(browser, visit, site):
+    (site / "inner.html").write_text(f"<!doctype html>{FIGURE}", "utf-8")
+    foreign = "<iframe sandbox srcdoc='<p>Elsewhere'></iframe>"
+    reader = visit(f"<iframe src=inner.html width=900 height=450></iframe>{foreign}")
+    browser.press_toolbar_button(reader.tab)
+    assert reader.notice() == "Frames from other sites are not annotated (1 here)."
+    reader.wait_for_chips(1)
+    box = reader.tab.frame_locator("[src]").locator("#cat").bounding_box()
+    reader.tab.mouse.click(box["x"] + 22, box["y"] + 20)
+    expect(reader.card().locator("#summary")).to_contain_text("a cat")
+
+
 def test_nothing_is_sent_to_another_program_on_the_port(browser, visit, daemon):
     reader = visit(FIGURE)
     with mock_server(lambda _: (200, {}, b'{"proof": "guess"}')) as (url, seen):

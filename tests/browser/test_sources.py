@@ -180,6 +180,15 @@ def test_the_address_of_a_page_or_an_image(models, render):
             cutline.describe(f"{url}/gone", render=render)
 
 
+def test_a_page_that_hangs_is_given_up(opener):
+    html = b"<img><script>onload = () => { for (;;); }</script>"
+    hanging = mock_server(lambda _: (200, {"Content-Type": "text/html"}, html))
+    with hanging as (url, _), pytest.raises(SourceError, match="stopped answering"):
+        describe(opener, url)
+    with mock_server(website) as (url, _):
+        assert len(describe(opener, f"{url}/plain")) == 1
+
+
 def test_a_fetched_page_reaches_no_other_private_address(models, tmp_path):
     (tmp_path / "cat.png").write_bytes(CAT)
     with mock_server(website, "127.0.0.2") as (other, seen):

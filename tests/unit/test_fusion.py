@@ -75,6 +75,31 @@ def test_an_image_without_pixels_gets_facets_from_its_words(describe):
     assert image.summary == "Captioned “Two herons on a roof”."
 
 
+def test_a_file_name_that_runs_together_is_parted(describe):
+    assert sources(describe("IMG_01_harbourcrane-300x200.jpg").facets.object) == {
+        "harbour crane": ["filename"]
+    }
+
+
+def test_an_inline_stand_in_is_not_called_blank(describe):
+    stand_in = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
+    image = describe(stand_in, "Two herons on a roof")
+    assert (image.type, image.problem) == (None, "image not loaded")
+
+
+def test_a_name_is_no_object_where_nobody_is_in_the_picture(describe):
+    facets = describe("coffee.png", "Jasper Johns, 1958").facets
+    assert "Jasper Johns" in sources(facets.abstract)
+    assert "Jasper Johns" not in sources(facets.object)
+
+
+def test_what_the_caption_of_a_text_names_is_what_it_is_about(describe, site):
+    (site / "page.png").write_bytes(photo_bytes("page.png"))
+    facets = describe("page.png", "Coins on a table").facets
+    assert (facets.object, facets.relation) == ([], [])
+    assert "coins" in sources(facets.abstract)
+
+
 def test_a_broken_image_is_a_problem_and_no_error(describe, site):
     (site / "cut.png").write_bytes((site / "chelsea.png").read_bytes()[:900])
     assert describe("cut.png", "A cat").problem == "image is damaged"

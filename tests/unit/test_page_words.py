@@ -21,6 +21,9 @@ from cutline.page.referring import references_in
         ("The harbour | Photograph by Ana Silva", "The harbour", "Ana Silva"),
         ("朝の港（Ｃ）共同通信社", "朝の港", "共同通信社"),
         ("Photo: Ana Silva", "", "Ana Silva"),
+        ("With Jo B. Lee. | Ana Silva/PA", "With Jo B. Lee.", "Ana Silva/PA"),
+        ("(The Daily Post)", "", "The Daily Post"),
+        ("anasilva - stock.adobe.com", "", "anasilva - stock.adobe.com"),
         ("She hung a photo by the window", "She hung a photo by the window", ""),
         ("Photo: boats lie in the harbour at dawn", "Photo: boats lie in the harbour at dawn", ""),
         (

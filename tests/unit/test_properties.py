@@ -108,9 +108,11 @@ def test_rows_hold_every_box_once(some):
 
 
 @given(st.lists(boxes, max_size=12), boxes)
-def test_bands_miss_no_neighbour(some, probe):
-    near = geometry.Bands((box, n) for n, box in enumerate(some)).near(probe, 50)
-    assert {n for n, box in enumerate(some) if geometry.overlaps(box, probe)[1] >= -50} <= set(near)
+def test_tiles_miss_no_neighbour(some, probe):
+    near = geometry.Tiles((box, n) for n, box in enumerate(some)).near(probe, 50)
+    assert {n for n, box in enumerate(some) if min(geometry.overlaps(box, probe)) >= -50} <= set(
+        near
+    )
 
 
 @given(phrases)

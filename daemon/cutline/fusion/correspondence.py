@@ -6,7 +6,7 @@ from cutline.language.reader import Reading
 from cutline.records import Correspondence, ImageType
 
 # Cosines between SigLIP's embeddings of a caption and of a picture.
-_UNRELATED = -0.01
+_UNRELATED = 0.0
 _LOOSELY_RELATED = 0.03
 _IN_FOCUS = 0.8
 

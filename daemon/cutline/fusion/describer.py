@@ -17,6 +17,7 @@ from cutline.vision.decoding import UnreadableImageError
 from cutline.vision.probing import Prober
 from cutline.vision.sight import Eyes, Sight
 
+_NOT_LOADED = "image not loaded"
 # How much better a picture must fit the runner-up than the winner, as a cosine, to overturn it.
 _CLEARLY_BETTER = 0.04
 
@@ -70,6 +71,11 @@ class Describer:
         """Add facets and regions to what the page stage found. `rival` is a runner-up caption."""
         readings = self._read(texts, context)
         sight, problem = self._look(content, labels, readings)
+        if sight and sight.type == "blank" and description.url.startswith("data:"):
+            sight, problem = (
+                None,
+                _NOT_LOADED,
+            )  # A stand-in until the page's script loads the real one.
         caption = description.caption
         if (
             sight
@@ -108,11 +114,13 @@ class Describer:
     def _read(
         self, texts: list[tuple[Evidence, str]], context: PageContext
     ) -> list[tuple[Evidence, Reading]]:
-        english = [
-            (source, text)
+        if not context.is_english:
+            return []
+        texts = [
+            (source, self.reader.respaced(text) if source == "filename" else text)
             for source, text in texts
-            if context.is_english and self.reader.is_english(text)
         ]
+        english = [(source, text) for source, text in texts if self.reader.is_english(text)]
         if not english:
             return []
         readings = self.reader.read([text for _, text in english], context.topic)
@@ -125,7 +133,7 @@ class Describer:
         readings: list[tuple[Evidence, Reading]],
     ) -> tuple[Sight | None, str | None]:
         if content is None:
-            return None, "image not loaded"
+            return None, _NOT_LOADED
         nouns = [noun.phrase for _, reading in readings[:3] for noun in reading.nouns]
         page_words = [(phrase.base or phrase.label).replace("_", " ") for phrase in nouns]
         try:

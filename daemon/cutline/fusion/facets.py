@@ -17,8 +17,13 @@ _LEAST_UNSEEN_WEIGHT = 0.34
 
 def fill_facets(claims: list[Claim], sight: Sight | None) -> Facets:
     facets = Facets()
+    has_authored = any(claim.is_authored for claim in claims)
     for claim in sorted(claims, key=lambda c: -c.term.weight):
-        if _holds(claim, sight):
+        if sight and sight.verdict is None and sight.type != "blank" and claim.is_authored:
+            claim.facet = (
+                "abstract"  # A chart is about what its caption names, and shows none of it.
+            )
+        if _holds(claim, sight, has_authored):
             claim.term.weight = round(claim.term.weight, 2)
             getattr(facets, claim.facet).append(claim.term)
     for word, weight in sight.qualities if sight else ():
@@ -29,7 +34,7 @@ def fill_facets(claims: list[Claim], sight: Sight | None) -> Facets:
     return facets
 
 
-def _holds(claim: Claim, sight: Sight | None) -> bool:
+def _holds(claim: Claim, sight: Sight | None, has_authored: bool) -> bool:
     term = claim.term
     if "pixels" in term.evidence:
         return True
@@ -41,9 +46,11 @@ def _holds(claim: Claim, sight: Sight | None) -> bool:
         was_sought = sight is not None and sight.verdict is not None and claim.facet == "object"
         return not was_sought or term.weight >= _LEAST_UNSEEN_WEIGHT
     if claim.facet == "abstract":
-        return claim.is_topical and not term.specific
-    # Without pixels to ask, a file name is the best evidence left.
-    return sight is None and "filename" in term.evidence and not term.specific
+        # The page's topic, and not just a word that it happens to use often.
+        is_topic = claim.is_topical and ("title" in term.evidence or len(term.evidence) > 1)
+        return is_topic and not term.specific
+    # Without pixels or better words, a file name is the best evidence left.
+    return sight is None and not has_authored and "filename" in term.evidence and not term.specific
 
 
 def stated_relations(

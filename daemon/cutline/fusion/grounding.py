@@ -14,6 +14,7 @@ from cutline.vision.vocabulary import Vocabulary
 # The pixels need only confirm what the author says, but must all but prove a word from nearby text.
 _CONFIRMS_AUTHOR, _CONFIRMS_CONTEXT = 0.3, 0.65
 _IN_FOCUS = 0.5
+_NOBODY = 0.25
 _UNSEEN, _IF_UNSEEN = 0.05, 0.7
 _PIXELS_ALONE = 0.7
 _SENSES_TRIED = 4
@@ -39,7 +40,9 @@ class Grounder:
         self._prober = prober
         self._lexicon = lexicon
         self._by_name = {
-            label.name.lower(): n for n, label in enumerate(vocabulary.labels) if label.said
+            label.name.lower().replace(" ", ""): n
+            for n, label in enumerate(vocabulary.labels)
+            if label.said
         }
         # "Stop sign" has the sense of any sign. The general labels come first in the vocabulary.
         self._by_sense = {
@@ -59,6 +62,8 @@ class Grounder:
         # Embedding a new noun takes a third as long as the image did, so only the first gets that.
         may_embed = True
         for claim in sorted(claims, key=lambda c: -c.term.weight):
+            if claim.names_person and verdict.presence[self._by_name["person"]] < _NOBODY:
+                claim.facet = "abstract"  # The painter or the photographer.
             if not self._may_be_seen(claim):
                 continue
             finding = self._in_vocabulary(claim, sight, verdict)
@@ -79,7 +84,32 @@ class Grounder:
             self._place(
                 claim, related, finding.regions if finding and is_thing else [], regions, presence
             )
-        return regions, unclaimed
+        return regions, unclaimed + self._companions(claims, sight, verdict)
+
+    def _companions(self, claims: list[Claim], sight: Sight, verdict: Verdict) -> list[Tag]:
+        """Weak labels are kept only where they fit what the author says and the pixels bear out."""
+        trusted = [
+            c
+            for c in claims
+            if c.is_authored and ("pixels" in c.term.evidence or c.facet == "scene")
+        ]
+        known = (self._by_sense.get(claim.term.sense or "") for claim in trusted)
+        nouns = [self._vocabulary.labels[n].name for n in known if n is not None]
+        said = [c.term.sense for c in claims if "pixels" in c.term.evidence] + [
+            t.label.sense for t in sight.tags
+        ]
+        kept: list[Tag] = []
+        for tag in sorted(
+            self._prober.companions(verdict, nouns) if nouns else [], key=lambda t: -t.confidence
+        ):
+            if not any(self._are_kinds(tag.label.sense, sense) for sense in said):
+                kept.append(tag)
+                said.append(tag.label.sense)
+        return kept
+
+    def _are_kinds(self, first: str | None, second: str | None) -> bool:
+        is_kind_of = self._lexicon.is_kind_of
+        return bool(first and second and (is_kind_of(first, second) or is_kind_of(second, first)))
 
     def _may_be_seen(self, claim: Claim) -> bool:
         if claim.term.specific or not claim.senses:
@@ -91,7 +121,7 @@ class Grounder:
             " " not in claim.term.label or self._lexicon.base(claim.term.label, "n") is not None
         )
         return claim.facet != "abstract" and (
-            is_whole_word or claim.term.label.lower() in self._by_name
+            is_whole_word or claim.term.label.lower().replace(" ", "") in self._by_name
         )
 
     def _place(
@@ -124,7 +154,7 @@ class Grounder:
 
     def _in_vocabulary(self, claim: Claim, sight: Sight, verdict: Verdict) -> Finding | None:
         """Where a word's senses look different, as a crane's do, the pixels choose among them."""
-        labels, word = self._vocabulary.labels, claim.term.label.lower()
+        labels, word = self._vocabulary.labels, claim.term.label.lower().replace(" ", "")
         options = [
             self._by_sense[sense]
             for sense in claim.senses[:_SENSES_TRIED]

@@ -9,6 +9,7 @@ MISMATCH = "does not seem to match the picture"
 
 _LONGEST_QUOTE = 140
 _MOST_THINGS = 3
+_WORTH_SAYING, _WORTH_ADDING = 0.39, 0.48
 _WORD = re.compile(r"\w+")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?…] ")
 _TYPE_NAMES = {"text": "image of text", "blank": "blank image"}
@@ -120,13 +121,15 @@ def _picture_shows(description: Description) -> str:
         kind = f"black-and-white {kind}"
 
     seen = [term for term in facets.object if "pixels" in term.evidence]
-    new = [term for term in seen if _is_news(term)]
+    has_known = not all(map(_is_news, seen))
+    least = _WORTH_ADDING if has_known else _WORTH_SAYING
+    new = [term for term in seen if _is_news(term) and term.weight >= least]
     things = _listed(description, new[:_MOST_THINGS])
     place = next(
         (_with_article(t.label) for t in facets.scene if "pixels" in t.evidence and _is_news(t)), ""
     )
     doubt = ", unlike its caption" if caption and MISMATCH in caption.clues else ""
-    if things and len(new) < len(seen):
+    if things and has_known:
         return f"Appears to be {_with_article(kind, counted=True)} that also shows {things}."
     subject = f" of {things or place}" if things or place else ""
     setting = f"; the setting looks like {place}" if things and place else ""

@@ -65,9 +65,10 @@ def gather_claims(
             if claim is None:
                 claim = _new_claim(noun, is_topical)
                 distinct.append(claim)
+            is_first_of_source = evidence not in claim.term.evidence
             # An alt that copies the caption is no second witness.
             claim.strengthen(weight * (0.3 if claim.term.evidence else 1), evidence)
-            if evidence in _ABOUT_THE_IMAGE:
+            if evidence in _ABOUT_THE_IMAGE and is_first_of_source:
                 attributes = dict.fromkeys([*claim.term.attributes, *noun.phrase.attributes])
                 claim.term.attributes = list(attributes)[:_MOST_ATTRIBUTES]
                 claim.term.count = claim.term.count or noun.phrase.count

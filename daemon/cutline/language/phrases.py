@@ -74,16 +74,19 @@ def _phrase(sentence: list[Word], span: range, lexicon: Lexicon) -> Phrase:
         phrase, used = _name(inside, span, lexicon)
     else:
         phrase, used = _common_noun(inside, span, lexicon)
-    for word in inside[:-used]:
+    # What stands before a name is a title, and nothing that could be seen.
+    for word in inside[:-used] if head.part != "name" else ():
         lower = word.text.lower()
         if lower in words.NEGATIONS:
             phrase.negated = True
-        elif word.part == "number" and not _YEAR.fullmatch(lower) and head.part != "name":
+        elif word.part == "number" and not _YEAR.fullmatch(lower):
             phrase.count = (
                 int(lower) if lower.isdecimal() and len(lower) < 7 else words.NUMBERS.get(lower)
             )
         elif word.part in ("adjective", "noun") and lower not in words.VAGUE_ATTRIBUTES:
             phrase.attributes.append(word.text if word.entity else lower)
+    if head.form == "NN" and phrase.count and phrase.count > 12:
+        phrase.count = None  # A size or a price: "a 40 watt bulb".
     if head.entity in ("DATE", "TIME") and head.part == "name":
         phrase.name_kind = "DATE"
     return phrase

@@ -67,6 +67,21 @@ class Reader:
         common = [word.lower() for word in _ANY_WORD.findall(text[:3000]) if not word[0].isupper()]
         return self._known_share(common) > 0.6 if common else text.isascii()
 
+    def respaced(self, name: str) -> str:
+        """A file name's words with those that run together parted: "harbourbridge"."""
+        return " ".join(self._parted(word) for word in name.split())
+
+    def _parted(self, word: str) -> str:
+        lexicon = self.lexicon
+        if not 7 <= len(word) <= 24 or lexicon.knows(word):
+            return word
+        halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
+        known = [pair for pair in halves if all(map(lexicon.is_common_word, pair))]
+        # The most even split is the least likely to be chance.
+        return " ".join(
+            min(known, key=lambda pair: abs(len(pair[0]) - len(pair[1])), default=[word])
+        )
+
     def topic_of(self, text: str) -> Topic:
         counts = content_words(text)
         frequent = frozenset(word for word, count in counts.most_common(_TOPIC_WORDS) if count > 1)
@@ -136,7 +151,7 @@ class Reader:
         """In "the mane of a horse" the horse has a mane. Other uses of "of" show nothing."""
         if link.predicate != "of":
             return link
-        if any(
+        if link.object.name_kind is not None or any(
             nouns[phrase].facet not in ("object", "scene") for phrase in (link.subject, link.object)
         ):
             return None

@@ -16,6 +16,7 @@ Item = Phrase | Word
 _SUBJECT, _OBJECT, _PLACE, _ELSEWHERE = 1.0, 0.85, 0.7, 0.4
 _PAST = 0.6
 _NEXT_SENTENCE = 0.55
+_WITHIN_SENTENCE = frozenset([*":;()-–—", "while", "as", "where"])
 _SHOWING = frozenset(["show", "depict", "illustrate", "feature", "picture", "see"])
 
 
@@ -141,7 +142,9 @@ class _Reader:
             self.end_clause()
             self._subjects, self._last_claim = [], None
             self._shown = (
-                min(self._shown, _OBJECT) if word.text in ":;(-–—" else self._shown * _NEXT_SENTENCE
+                min(self._shown, _OBJECT)
+                if word.text.lower() in _WITHIN_SENTENCE
+                else self._shown * _NEXT_SENTENCE
             )
         elif word.part == "comma" and self._pending.verb:
             self.end_clause()

@@ -22,7 +22,7 @@ _MOST_SENSES = 10
 _MOST_KINDS = 12
 # In log odds: for the logarithms of a sense's count and rank, and for its cosines with the context.
 _COUNT, _RANK, _SENTENCE, _PAGE = 0.65, -0.3, 5.5, 5.0
-_IF_VISIBLE = 2.0
+_IF_VISIBLE = 1.6
 _IF_A_NAME = -3.0
 
 
@@ -83,14 +83,18 @@ class SenseChooser:
     def by_frequency(self, base: str, part: str, shown: float = 0) -> dict[str, float]:
         """Each sense's score before any context. `shown` is how likely it is in a picture."""
         lexicon, scores = self._lexicon, {}
-        for rank, (sense, count) in enumerate(lexicon.senses(base, part)[:_MOST_SENSES], start=1):
-            scores[sense] = _COUNT * log(count + 1) + _RANK * log(rank)
+        senses = lexicon.senses(base, part)[:_MOST_SENSES]
+        visible = [
+            bool(shown) and lexicon.facet(sense) in ("object", "scene") for sense, _ in senses
+        ]
+        # Among things, the counts mislead: they come from running prose, which has more mice in
+        # its fields than on its desks.
+        trust = 1 - 0.5 * shown * any(visible[:1])
+        for rank, (sense, count) in enumerate(senses):
+            scores[sense] = trust * (_COUNT * log(count + 1) + _RANK * log(rank + 1))
             if shown:
-                # The counts come from running prose, which speaks of other things than pictures do.
-                scores[sense] *= 1 - 0.5 * shown
                 is_name = base not in lexicon.wordnet.synset(sense).lemma_names()
-                is_visible = lexicon.facet(sense) in ("object", "scene")
-                scores[sense] += _IF_VISIBLE * shown * is_visible + _IF_A_NAME * is_name
+                scores[sense] += _IF_VISIBLE * shown * visible[rank] + _IF_A_NAME * is_name
         return scores
 
     def ranked(

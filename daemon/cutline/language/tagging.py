@@ -41,7 +41,7 @@ _NOISE = re.compile(
     r"^(?:fig(?:ure)?|plate)\.?\s?[\d.\-]*\d\w?[.:]?"
     r"|https?://\S+|\[[^\]]*\]|\\\(.*?\\\)|\$[^$]*\$"
     r"|\((?:far |top |bottom )?(?:left|right|cent(?:er|re)|above|below|[lrc])\)"
-    r"|\S*[_=<>{}\\]\S*|[“”\"]",
+    r"|\S*[_=<>{}\\]\S*|[“”\"]|\S+ et al\b",
     re.I,
 )
 _NOUNS = ("noun", "name")
@@ -80,19 +80,29 @@ class Tagger:
 
     def _plain(self, text: str) -> str:
         """The text without figure numbers and formulas, and with a headline's capitals undone."""
-        tokens = _NOISE.sub(" ", text).split()
+        tokens = _NOISE.sub(" ", text.replace(" | ", ". ")).split()
         long = [token for token in tokens if len(token) > 3 and token[0].isalpha()]
-        if long and all(token[0].isupper() for token in long):
+        # Two capitalised words alone are more often a name than a headline.
+        is_pair = sum(token[0].isalpha() for token in tokens) == 2 and not text.isupper()
+        if long and not is_pair and all(token[0].isupper() for token in long):
             known = [self._lexicon.is_common_word(token.strip(".,:;!?")) for token in long]
             # Mostly unknown words make a name, such as "Angela Merkel".
             if sum(known) > len(long) / 2:
-                return " ".join(self._uncapitalised(token) for token in tokens)
+                return " ".join(map(self._uncapitalised, ["the", *tokens], tokens))
         return " ".join(tokens)
 
-    def _uncapitalised(self, token: str) -> str:
-        word = token.strip(".,:;!?")
-        is_common = self._nlp.vocab[word.lower()].is_stop or self._lexicon.is_common_word(word)
-        return token.lower() if is_common else token
+    def _uncapitalised(self, before: str, token: str) -> str:
+        if self._is_function_word(token):
+            return token.lower()
+        # "Dale" is a common word, but not after "Edgar".
+        follows_name = before.istitle() and before.isalpha() and not self._is_common(before)
+        return token.lower() if self._is_common(token) and not follows_name else token
+
+    def _is_function_word(self, token: str) -> bool:
+        return token.lower().strip(".,:;!?") in self._nlp.Defaults.stop_words
+
+    def _is_common(self, token: str) -> bool:
+        return self._is_function_word(token) or self._lexicon.is_common_word(token.strip(".,:;!?"))
 
     def _word(self, token: Token) -> Word:
         part = _PARTS_BY_TAG.get(token.tag_) or _PARTS.get(token.pos_, "stop")
@@ -147,6 +157,12 @@ class Tagger:
             "preposition",
             "stop",
         )
+        if (
+            before.part == "stop"
+            and after.text in ("a", "an", "the")
+            and lexicon.base(lower, "v") == lower
+        ):
+            return "verb"  # An instruction.
         if word.part == "name":
             # A lone capital at the start of a sentence is not a name's.
             is_lone = before.part == "stop" and after.part != "name" and word.text.istitle()

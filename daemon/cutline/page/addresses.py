@@ -6,7 +6,9 @@ from urllib.parse import urljoin
 
 from cutline.page.snapshot import Node, Picture, Snapshot
 
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
+_LAZY_SOURCE = re.compile(
+    r"data-(?:(?:lazy-|lazyload-|echo-)?src|lazy|(?:\w+-)?lazyload|original|echo|url)"
+)
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _PLACEHOLDER_NAME = re.compile(r"placeholder|blank\.|spacer|pixel|1x1|lazy|loading|transparent")
 _LARGEST_INLINE_PLACEHOLDER = 2000
@@ -63,7 +65,9 @@ def _may_be_placeholder(url: str, picture: Picture) -> bool:
 
 def _alternatives(nodes: list[Node], position: int) -> Iterator[str]:
     image = nodes[position]
-    yield from filter(None, map(image.attributes.get, _LAZY_SOURCES))
+    for name, value in image.attributes.items():
+        if _LAZY_SOURCE.fullmatch(name) and ("/" in value or "." in value):
+            yield value
     sources = [node for node in nodes[max(position - 8, 0) : position] if node.tag == "source"]
     for node in (image, *sources):
         for name in (*_LAZY_SETS, "srcset"):

@@ -160,7 +160,7 @@ def _drawn_nearby(layout: Layout, image: Image) -> list[Block]:
     if image.box is None:
         return []
     nearest: dict[Bearing, tuple[int, int, Block]] = {}
-    for block in layout.blocks_by_height.near(image.box, _REACH):
+    for block in layout.blocks_by_place.near(image.box, _REACH):
         if block.box:
             side, gap = geometry.bearing(image.box, block.box)
             order = (gap, -block.length)

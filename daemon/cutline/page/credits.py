@@ -9,7 +9,7 @@ _AGENCY = any_of("captions", "agency")
 _COPYRIGHT = r"[©ⓒ]|\(c\)\s|（[CＣ]）"
 _LABELLED = rf"(?i:{_LABEL})(?:\s?[:：=]|(?i: by| courtesy(?: of)?| via)\b:?)"
 _OPENING = rf"(?:{_COPYRIGHT}|{_LABELLED}|(?i:courtesy of))"
-_NAME = r"(?:[A-ZÀ-Þ][\w.'’&-]*|via|for|de|van|von)"
+_NAME = r"(?:[A-Z]\.|[A-ZÀ-Þ][\w'’&-]*|via|for|de|van|von)"
 _AGENCY_LINE = rf"(?:{_NAME}[ /,|]+){{0,6}}{_AGENCY}\b(?:[ /,|-]+(?:{_NAME}|{_AGENCY})){{0,8}}"
 _IN_BRACKETS = r"(?:[^()\[\]]|\([^()]*\))"
 _CREDITS = [
@@ -17,8 +17,9 @@ _CREDITS = [
     # A label counts only where a sentence could start: not in "a photo by the window".
     re.compile(rf"(?:(?<![^\s.|)])(?![a-z])|(?=[©ⓒ（]))({_OPENING}.{{2,160}})$"),
     re.compile(rf"(?:^|(?<=[.!?|”\"] ))({_AGENCY_LINE})$"),
+    re.compile(rf"^((?:\S+ ){{1,3}}[-/] {_AGENCY}|\({_NAME}(?: {_NAME}){{0,3}}\))$"),
 ]
-_HINT = re.compile(rf"[©ⓒ（:：=]|\(c\)| by | via |ourtesy|{_AGENCY}")
+_HINT = re.compile(rf"[©ⓒ（:：=]|\(c\)|^\(| by | via |ourtesy|{_AGENCY}")
 _LEADING_LABEL = re.compile(rf"^(?:{_OPENING}\s*)+")
 _CONTROL = re.compile(rf"[(\[]?\b{any_of('captions', 'controls')}\b[.!]?[)\]]?", re.I)
 _CONTROL_HINT = re.compile("lick|tap |full|gallery|large|caption|größern|agrandir")

@@ -13,7 +13,7 @@ from cutline.records import Box
 
 Group = list[Image]
 
-_NEIGHBOURS = 6
+_NEIGHBOURS = 3
 # Suitability falls to a third over these distances, in pixels.
 _RANGE = 1200
 _RANGE_IF_ADJACENT = 150
@@ -44,7 +44,7 @@ class Deixis:
         self._layout = layout
         self._groups = groups
         self._starts = [group[0].node for group in groups]
-        self._by_height = geometry.Bands(
+        self._by_place = geometry.Tiles(
             (geometry.union(image.box for image in group), number)
             for number, group in enumerate(groups)
         )
@@ -54,7 +54,7 @@ class Deixis:
         here = bisect_left(self._starts, speaker.block.main)
         numbers = set(range(max(here - _NEIGHBOURS, 0), min(here + _NEIGHBOURS, len(self._groups))))
         if speaker.line:
-            numbers.update(self._by_height.near(speaker.line, _RANGE))
+            numbers.update(self._by_place.near(speaker.line, _RANGE))
         readings = [self._read(reference, speaker, self._groups[n]) for n in sorted(numbers)]
         return max(readings, key=lambda reading: reading[1], default=([], 0.0))
 

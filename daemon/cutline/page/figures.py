@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from cutline.page import marks
 from cutline.page.candidates import Candidate
 from cutline.page.captions import caption_of, find_captions
+from cutline.page.credits import split_credit
 from cutline.page.hidden_text import file_name_words, meaningful
 from cutline.page.images import Image
 from cutline.page.layout import Layout
@@ -73,7 +74,7 @@ class Figures:
         linked = blocks.inside(link)[:2] if link is not None else range(0)
         texts: list[tuple[Evidence, str]] = [
             ("caption", figure.caption.text if figure.caption else ""),
-            ("alt", meaningful(image.alt)),
+            ("alt", split_credit(meaningful(image.alt))[0]),
             ("alt", meaningful(tree.nodes[image.node].attributes.get("title"))),
         ]
         texts += [("mention", mention.text) for mention in figure.mentions[:3]]

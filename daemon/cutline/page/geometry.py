@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 from typing import Generic, Literal, TypeVar
 
 from cutline.records import Box
@@ -57,26 +58,30 @@ def rows(boxes: list[Box]) -> list[list[int]]:
     return [sorted(row, key=lambda p: boxes[p][0]) for row in found]
 
 
-class Bands(Generic[Item]):
-    """Items filed by height on the page, so that finding neighbours does not read them all."""
+class Tiles(Generic[Item]):
+    """Items filed by their place on the page, so that finding neighbours does not read them all."""
 
-    _HEIGHT = 256
-    _MOST_BANDS = 32
+    _WIDTH, _HEIGHT = 2048, 256
+    _MOST_IN_A_LINE = 32
 
     def __init__(self, items: Iterable[tuple[Box | None, Item]]) -> None:
-        self._bands: defaultdict[int, list[Item]] = defaultdict(list)
+        self._tiles: defaultdict[tuple[int, int], list[Item]] = defaultdict(list)
         for box, item in items:
-            for band in self._crossed(box, 0) if box else ():
-                self._bands[band].append(item)
+            for tile in self._crossed(box, 0) if box else ():
+                self._tiles[tile].append(item)
 
     def near(self, box: Box, reach: int) -> list[Item]:
-        found = (item for band in self._crossed(box, reach) for item in self._bands.get(band, ()))
+        found = (item for tile in self._crossed(box, reach) for item in self._tiles.get(tile, ()))
         return list(dict.fromkeys(found))
 
-    def _crossed(self, box: Box, reach: int) -> list[int]:
-        bands = range(
-            (box[1] - reach) // self._HEIGHT, (box[1] + box[3] + reach) // self._HEIGHT + 1
+    def _crossed(self, box: Box, reach: int) -> Iterable[tuple[int, int]]:
+        left, top, width, height = box
+        return product(
+            self._line(left - reach, left + width + reach, self._WIDTH),
+            self._line(top - reach, top + height + reach, self._HEIGHT),
         )
-        # A very tall box has its neighbours at its ends.
-        half = self._MOST_BANDS // 2
-        return [*bands[:half], *bands[half:][-half:]]
+
+    def _line(self, start: int, end: int, size: int) -> list[int]:
+        tiles, half = range(start // size, end // size + 1), self._MOST_IN_A_LINE // 2
+        # A very long box has its neighbours at its ends.
+        return [*tiles[:half], *tiles[half:][-half:]]

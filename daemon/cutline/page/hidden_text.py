@@ -25,6 +25,8 @@ def file_name(url: str) -> str:
 
 def file_name_words(name: str) -> str:
     """ "IMG_0412-redFox-300x200.jpg" gives "red fox"."""
+    if "placeholder" in name:
+        return ""
     words = []
     for token in _TOKEN.findall(_UUID.sub(" ", _FILE_ENDING.sub("", unquote(name)))):
         parts = _LETTERS.findall(_CAMEL_JOINT.sub(" ", token))

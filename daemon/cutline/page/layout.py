@@ -10,7 +10,7 @@ from functools import cached_property
 import msgspec
 
 from cutline.page.blocks import Block, Blocks
-from cutline.page.geometry import Bands
+from cutline.page.geometry import Tiles
 from cutline.page.images import Image, image_of
 from cutline.page.roles import CERTAIN, Roles
 from cutline.page.snapshot import Snapshot, Style
@@ -52,12 +52,12 @@ class Layout:
         return self.subjects_in(node, self.tree.ends[node])
 
     @cached_property
-    def blocks_by_height(self) -> Bands[Block]:
-        return Bands((block.box, block) for block in self.blocks.all)
+    def blocks_by_place(self) -> Tiles[Block]:
+        return Tiles((block.box, block) for block in self.blocks.all)
 
     @cached_property
-    def subjects_by_height(self) -> Bands[Image]:
-        return Bands((image.box, image) for image in self.subjects)
+    def subjects_by_place(self) -> Tiles[Image]:
+        return Tiles((image.box, image) for image in self.subjects)
 
     @cached_property
     def body_type(self) -> Hashable:

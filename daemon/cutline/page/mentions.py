@@ -12,12 +12,16 @@ from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import FIGURE_NUMBER
 from cutline.page.referring import Reference, may_refer, references_in
+from cutline.page.snapshot import TEXT
 from cutline.records import Mention
 
 _LEAST_CONFIDENCE = 0.4
 _SHORTEST_PROSE = 12
 _LONGEST_SENTENCE = 400
 _MOST_MENTIONS = 20
+_MOST_IN_A_BLOCK = 50
+# Nobody points into a gallery larger than this by words alone.
+_LARGEST_GROUP = 16
 # A full stop after an initial or a short capitalised word ("Fig.", "Dr.") ends no sentence.
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b[A-Z][a-z])(?<!\b[Ff]ig)(?<!\b[Ff]igs)(?<!\bMrs)(?<!\bal)[.!?]+[\"”’)]*\s+(?![a-z])"
@@ -28,13 +32,16 @@ class Mentions:
     def __init__(self, layout: Layout, content: list[Image], captions: list[Candidate]) -> None:
         self._layout = layout
         self._content = content
-        self._captioned = {number for c in captions for number in c.passage.blocks}
+        self._captioned: dict[int, list[Image]] = {}
+        """The images of each block that is a caption."""
+        for caption in captions:
+            for number in caption.passage.blocks:
+                self._captioned.setdefault(number, []).append(caption.image)
         self._prose = [
             block
             for block in layout.blocks.all
             if block.length >= _SHORTEST_PROSE and block.number not in self._captioned
         ]
-        self._captions = {c.image: c for c in captions}
         self._figures: defaultdict[str, list[Image]] = defaultdict(list)
         for caption in captions:
             if numbered := FIGURE_NUMBER.match(caption.passage.text):
@@ -45,7 +52,7 @@ class Mentions:
     def by_image(self) -> dict[Image, list[Mention]]:
         found: defaultdict[Image, dict[str, Mention]] = defaultdict(dict)
         for images, mention in (*self._phrases(), *self._links()) if self._content else ():
-            for image in images:
+            for image in images[:_LARGEST_GROUP]:
                 found[image].setdefault(mention.text, mention)
         return {
             image: sorted(mentions.values(), key=lambda m: -m.confidence)[:_MOST_MENTIONS]
@@ -61,7 +68,7 @@ class Mentions:
             for position in may_refer(raw, self._layout.tree.snapshot.language)
         ):
             text = blocks.text(block.pieces)
-            for reference in references_in(text):
+            for reference in references_in(text)[:_MOST_IN_A_BLOCK]:
                 if not self._is_prose(block):
                     break
                 deixis = deixis or Deixis(self._layout, self._groups())
@@ -77,7 +84,7 @@ class Mentions:
     def _numbered(self, reference: Reference) -> list[Image]:
         if own := self._figures.get(f"{reference.figure}{reference.panel}"):
             return own
-        whole = self._figures.get(reference.figure or "", [])
+        whole = self._figures.get(reference.figure or "", [])[:_LARGEST_GROUP]
         if len(whole) < 2:
             return whole
         position = ord(reference.panel) - ord("a")
@@ -88,14 +95,18 @@ class Mentions:
     def _links(self) -> Iterator[tuple[list[Image], Mention]]:
         tree, blocks = self._layout.tree, self._layout.blocks
         for block in self._prose:
-            for position in range(max(block.pieces[0] - 2, block.owner), block.pieces[-1]):
-                href = tree.nodes[position].attributes.get("href")
-                if href and href[0] == "#" and self._is_prose(block) and href[1:] in tree.by_id:
-                    phrase = blocks.text(p for p in block.pieces if tree.contains(position, p))
-                    text = blocks.text(block.pieces)
-                    if phrase and (start := text.find(phrase)) >= 0:
-                        images = self._linked(tree.by_id[href[1:]])
-                        yield images, _mention(text, start, start + len(phrase), 0.98)
+            inside = range(max(block.pieces[0] - 2, block.owner), block.pieces[-1])
+            links = [n for n in inside if tree.nodes[n].attributes.get("href", "")[:1] == "#"]
+            if not links or not self._is_prose(block):
+                continue
+            text = blocks.text(block.pieces)
+            for link in links[:_MOST_IN_A_BLOCK]:
+                target = tree.by_id.get(tree.nodes[link].attributes["href"][1:])
+                phrase = blocks.text(
+                    n for n in range(link, tree.ends[link]) if tree.nodes[n].tag == TEXT
+                )
+                if target is not None and phrase and (start := text.find(phrase)) >= 0:
+                    yield self._linked(target), _mention(text, start, start + len(phrase), 0.98)
 
     def _linked(self, target: int) -> list[Image]:
         """The images that a link's target holds or heads, unless it is a whole section."""
@@ -106,9 +117,7 @@ class Mentions:
         if target < 0 or len(inside) > 8 or any(n not in self._captioned for n in inside):
             return []
         held = [layout.subjects[position] for position in layout.subjects_inside(target)]
-        return held or [
-            image for image, c in self._captions.items() if inside and inside[0] in c.passage.blocks
-        ]
+        return held or (self._captioned[inside[0]] if inside else [])
 
     def _is_prose(self, block: Block) -> bool:
         tree = self._layout.tree
@@ -125,7 +134,11 @@ class Mentions:
         for image in self._content:
             if self._layout.tree.has_layout and image.box is None:
                 continue
-            if groups and self._stand_together(groups[-1][-1], image):
+            if (
+                groups
+                and len(groups[-1]) < _LARGEST_GROUP
+                and self._stand_together(groups[-1][-1], image)
+            ):
                 groups[-1].append(image)
             else:
                 groups.append([image])

@@ -42,7 +42,7 @@ DINOV2_INPUT = ImageInput(16, 14, mean=(0.485, 0.456, 0.406), deviation=(0.229, 
 
 class TextInput:
     def __init__(self, tokenizer_file: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
 
     def tokens(self, texts: list[str]) -> NDArray[np.int64]:
         rows = np.full((len(texts), TEXT_TOKENS), _END_OF_TEXT, np.int64)

@@ -6,7 +6,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 import msgspec
-from playwright.sync_api import Browser, Frame, Page, Playwright, Response, Route, sync_playwright
+from playwright.sync_api import (
+    Browser,
+    Frame,
+    Locator,
+    Page,
+    Playwright,
+    Response,
+    Route,
+    sync_playwright,
+)
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
@@ -98,7 +107,10 @@ class Renderer(ExitStack):
                 accept_downloads=False,
                 service_workers="block",
             ) as context:
+                context.set_default_timeout(_SETTLING_MS)
                 yield context.new_page()
+        except BrowserTimeoutError as error:
+            raise SourceError("the page did not finish loading, or stopped answering") from error
         except BrowserError as error:
             reason = error.message.splitlines()[0].partition(": ")[2].partition(" at ")[0]
             raise SourceError(f"the browser could not read it: {reason}") from error
@@ -135,12 +147,17 @@ class _SavedPageServer:
             route.abort()
 
 
+def _root(frame: Frame) -> Locator:
+    """Scripts are run through this, since it times out on a page that has stopped answering."""
+    return frame.locator(":root")
+
+
 def _scroll_through(tab: Page) -> None:
     """Let lazy images load, as they would for a reader."""
     with suppress(BrowserTimeoutError):
         tab.wait_for_load_state("load", timeout=_SETTLING_MS)
     for _ in range(_MAX_SCREENS):
-        moved = tab.evaluate(
+        moved = _root(tab.main_frame).evaluate(
             "() => { const before = scrollY;"
             " scrollBy({ top: innerHeight, behavior: 'instant' }); return scrollY > before; }"
         )
@@ -153,12 +170,12 @@ def _scroll_through(tab: Page) -> None:
             " && !i.currentSrc)",
             timeout=_SETTLING_MS,
         )
-    tab.evaluate("() => scrollTo({ top: 0, behavior: 'instant' })")
+    _root(tab.main_frame).evaluate("() => scrollTo({ top: 0, behavior: 'instant' })")
 
 
 def _collect(frame: Frame, depth: int = 0) -> Snapshot:
     collector = (folders.shipped("extension") / "content" / "collector.js").read_text("utf-8")
-    collected = frame.evaluate_handle(
+    collected = _root(frame).evaluate_handle(
         f"() => {{ {collector}\n const steps = collectSnapshot();"
         " for (;;) { const { done, value } = steps.next(); if (done) return value; } }"
     )

@@ -53,6 +53,8 @@ def read_file(path: Path) -> bytes:
     # By content, since browsers unpack what they download and keep its name.
     if content.startswith(_GZIP_START):
         content = _unpacked(content)
+    if not content:
+        raise SourceError("the file is empty")
     if len(content) > MAX_FILE_BYTES:
         raise SourceError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
     return content

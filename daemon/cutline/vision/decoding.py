@@ -33,6 +33,8 @@ class Decoded:
     """Upright, in sRGB, on its background."""
     opacity: Image.Image | None
     animated: bool
+    elongation: float
+    """The file's longer side over its shorter."""
 
     @property
     def is_blank(self) -> bool:
@@ -87,6 +89,7 @@ def _open(content: bytes) -> Image.Image:
 
 def _flatten(source: Image.Image, *, animated: bool) -> Decoded:
     image = _eight_bit(ImageOps.exif_transpose(source))
+    elongation = max(image.size) / min(image.size)
     # Each side shrinks by itself if need be, so that a long strip keeps some height.
     scale = min(WORKING_SIDE / max(image.size), 1)
     size = [max(round(side * scale), min(side, WORKING_SIDE // 4)) for side in image.size]
@@ -96,13 +99,13 @@ def _flatten(source: Image.Image, *, animated: bool) -> Decoded:
         image if opacity is None else image.convert("RGB"), source.info.get("icc_profile")
     )
     if opacity is None:
-        return Decoded(colour, None, animated)
+        return Decoded(colour, None, animated, elongation)
     # The page's own background is unknown here. A white drawing was made for a dark one.
     is_white = (
         opacity.getbbox() is not None and ImageStat.Stat(colour.convert("L"), opacity).mean[0] > 235
     )
     background = Image.new("RGB", colour.size, _DARK if is_white else _WHITE)
-    return Decoded(Image.composite(colour, background, opacity), opacity, animated)
+    return Decoded(Image.composite(colour, background, opacity), opacity, animated, elongation)
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

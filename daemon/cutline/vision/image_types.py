@@ -15,11 +15,13 @@ class TypeJudge:
     def __init__(self) -> None:
         self._prompts = shipped_prompts("types")
 
-    def judge(self, whole: Floats, flatness: float) -> ImageType:
+    def judge(self, whole: Floats, flatness: float, elongation: float) -> ImageType:
         """`flatness` is the share of pixels that equal their neighbours, as they do in graphics."""
         logits = {
             name: logsumexp(SHARPNESS * prompts @ whole) for name, prompts in self._prompts.items()
         }
         # A photo of a sign, a screen or a mural is still a photo; the grain of its pixels tells.
         logits["photo"] += float(np.interp(flatness, [0.05, 0.2, 0.5], [4, 0.5, -1]))
+        # Squeezed into a square, a toolbar or a rule looks like a close-up of some surface.
+        logits["photo"] -= 6 * (elongation > 8)
         return cast(ImageType, max(logits, key=logits.__getitem__))

@@ -13,7 +13,6 @@ from cutline.vision.vocabulary import Label, Vocabulary, shipped_prompts
 _SURE = 0.8
 # A broad class such as "furniture" sums the chance matches of all its kinds.
 _SURE_OF_CLASS = 0.93
-_BROAD = 40
 _SURE_OF_STUFF = 0.86
 _SURE_OF_SCENE = 0.55
 _SURE_OF_KIND = 0.8
@@ -37,9 +36,6 @@ class OpenNaming:
     def __init__(self, encoders: Encoders, weights: LabelWeights) -> None:
         self.labeller = Labeller(encoders, Vocabulary.shipped(), weights)
         labels = self.labeller.vocabulary.labels
-        kinds = self.labeller.vocabulary.with_kinds(
-            np.array([[label.said for label in labels]], np.float32)
-        )[0]
         one, several = (
             unit(prompts.mean(axis=0)) for prompts in shipped_prompts("people").values()
         )
@@ -50,7 +46,7 @@ class OpenNaming:
                 [not label.said for label in labels],
                 [label.kind == "scene" for label in labels],
                 [label.kind == "stuff" for label in labels],
-                (kinds > _BROAD) & [label.parent is None for label in labels],
+                self.labeller.vocabulary.is_broad,
             ],
             [np.inf, _SURE_OF_SCENE, _SURE_OF_STUFF, _SURE_OF_CLASS],
             _SURE,

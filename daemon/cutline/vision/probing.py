@@ -9,7 +9,12 @@ from scipy.special import expit
 from cutline.arrays import Floats
 from cutline.vision.encoders import Encoders
 from cutline.vision.labelling import SHARPNESS, Labeller, Verdict
+from cutline.vision.naming import Tag
 from cutline.vision.sight import Sight
+
+_DOUBTFUL = 0.55
+# The logarithm of how much likelier the nouns' topics must make a thing.
+_FITTING = 0.2
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,24 @@ class Prober:
     def likeness(self, sight: Sight, text: str) -> float:
         """The cosine between a text and the whole image."""
         return float(self.embed(text) @ sight.embedding) if sight.embedding is not None else 0.0
+
+    def companions(self, verdict: Verdict, nouns: list[str]) -> list[Tag]:
+        """Things that the pixels alone leave in doubt, but that go with these nouns."""
+        labeller = self._labeller
+        labels = labeller.vocabulary.labels
+        support = labeller.context.topic_support(
+            labeller.words, np.zeros_like(verdict.presence), nouns
+        )
+        return [
+            Tag(labels[n], float(verdict.presence[n]))
+            for n in np.flatnonzero(
+                (verdict.presence >= _DOUBTFUL) & (support >= _FITTING)
+            ).tolist()
+            if labels[n].said
+            and labels[n].kind == "thing"
+            and labeller.is_common(n)
+            and not labeller.vocabulary.is_broad[n]
+        ]
 
     def known(self, sight: Sight, verdict: Verdict, label: int) -> Finding:
         """For a label of the vocabulary, which has been weighed already."""

@@ -65,9 +65,8 @@ class Eyes:
         self, decoded: Decoded, labels: tuple[str, ...], page_words: Sequence[str]
     ) -> Sight:
         embedded = self.encoders.embed(decoded.image)
-        sight = Sight(
-            self._types.judge(embedded[0], appearance.flatness(decoded.image)), embedded[0]
-        )
+        flatness = appearance.flatness(decoded.image)
+        sight = Sight(self._types.judge(embedded[0], flatness, decoded.elongation), embedded[0])
         pixels = outlines.small_square(decoded.image)
         figure = ~backdrop(decoded, pixels)
         named = colours.name_pixels(pixels)

@@ -1,15 +1,18 @@
 """The labels that Cutline can give, with their embeddings."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import msgspec
 import numpy as np
 
 from cutline import folders
-from cutline.arrays import Floats, Integers, unit
+from cutline.arrays import Floats, Integers, Mask, unit
 
 LabelKind = Literal["thing", "stuff", "scene"]
+
+_BROAD = 30
 
 
 class Label(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,6 +55,12 @@ class Vocabulary:
             (tables / "vocabulary.jsonl").read_bytes()
         )
         return cls.of(labels, unit(np.load(tables / "vocabulary.npy").astype(np.float32)))
+
+    @cached_property
+    def is_broad(self) -> Mask:
+        """Which labels are classes such as "furniture", with many kinds and nothing above them."""
+        kinds = self.with_kinds(np.array([[label.said for label in self.labels]], np.float32))[0]
+        return np.asarray((kinds > _BROAD) & [label.parent is None for label in self.labels])
 
     def with_kinds(self, probabilities: Floats) -> Floats:
         """Each label's probability plus those of its kinds, for rows of probabilities."""

@@ -82,7 +82,7 @@ def nearer_to_another(c: Candidate) -> float:
     # The images of one gallery share the caption that is alone with them.
     return c.other_text > 0 and any(
         other.box and geometry.bearing(other.box, text)[1] < c.gap - 4
-        for other in c.layout.subjects_by_height.near(text, min(c.gap, 200))
+        for other in c.layout.subjects_by_place.near(text, min(c.gap, 200))
     )
 
 

@@ -1,5 +1,7 @@
 """Clues in the markup and in the order of the document."""
 
+from itertools import islice
+
 from cutline.page import marks
 from cutline.page.candidates import Candidate, aria_targets, link_away
 from cutline.page.weighing import Clues
@@ -90,12 +92,10 @@ def heading(c: Candidate) -> float:
 @clue("a link")
 def link(c: Candidate) -> float:
     tree, block = c.layout.tree, c.passage.main
-    in_link = tree.inherited_marks(tree.parents[block.main]) & marks.LINK
-    return (
-        bool(in_link)
-        and not c.passage.marked
-        and len(tree.nodes[block.main].text) > 0.7 * block.length
-    )
+    if c.passage.marked:
+        return 0
+    linked = (p for p in block.pieces if tree.inherited_marks(tree.parents[p]) & marks.LINK)
+    return sum(len(tree.nodes[piece].text) for piece in linked) > 0.6 * block.length
 
 
 @clue("a byline, a date or a menu")
@@ -145,7 +145,7 @@ def _table_place(c: Candidate, node: int) -> tuple[int, int]:
     while tree.parents[node] > c.holder and tree.parents[tree.parents[node]] > c.holder:
         node = tree.parents[node]
     row = tree.parents[node]
-    return row, sum(cell < node for cell in tree.children(row))
+    return row, sum(cell < node for cell in islice(tree.children(row), 50))
 
 
 @clue("")
