@@ -167,7 +167,7 @@ def _unfitted() -> LabelWeights:
         0,
         0,
         0,
-        subject=[-9, 0, 0],
+        subject=[-9, 0],
         presence_alone=[0] * 9,
         presence=[0] * 10,
         region=[0] * 3,

@@ -11,7 +11,7 @@ from cutline.fusion.summary import summarise
 from cutline.page.addresses import shortened
 from cutline.page.article import main_text
 from cutline.page.figures import Figure, Figures
-from cutline.records import Depth, Description, Evidence
+from cutline.records import Depth, Description
 from cutline.sources.page import OpenPage
 
 if TYPE_CHECKING:
@@ -51,13 +51,11 @@ def describe_page(
 
     snapshot = page.snapshot
     context = describer().context(main_text(snapshot), snapshot.language)
-    title: list[tuple[Evidence, str]] = [("title", snapshot.title)] if snapshot.title else []
     for figure, first in pending:
         image = figure.image
         content = page.at_hand(image.number, image.url) or page.obtain(image.number, image.url)
-        texts = figures.words_about(figure) + title
         description = describer().describe(
-            first, texts, content, context, labels, figure.rival_caption
+            first, figures.words_about(figure), content, context, labels
         )
         description.sha256 = first.sha256 or _fingerprint(content)
         description.summary = summarise(description)

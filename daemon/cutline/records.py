@@ -42,6 +42,16 @@ class Mention(Struct):
     confidence: float
 
 
+class PageWords(Struct):
+    """All the page's text that may tell of one image. It goes from the page stage to fusion."""
+
+    texts: list[tuple[Evidence, str]]
+    """The most telling first."""
+    stressed: set[str]
+    rival_caption: Caption | None
+    """A runner-up so close that the pixels should decide."""
+
+
 class Term(Struct, kw_only=True):
     label: str
     weight: float

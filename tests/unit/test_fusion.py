@@ -100,6 +100,11 @@ def test_what_the_caption_of_a_text_names_is_what_it_is_about(describe, site):
     assert "coins" in sources(facets.abstract)
 
 
+def test_a_word_in_bold_weighs_more(describe):
+    terms = describe("missing.jpg", "An old heron and an <b>otter</b>").facets.object
+    assert [term.label for term in terms] == ["otter", "heron"]
+
+
 def test_a_broken_image_is_a_problem_and_no_error(describe, site):
     (site / "cut.png").write_bytes((site / "chelsea.png").read_bytes()[:900])
     assert describe("cut.png", "A cat").problem == "image is damaged"

@@ -22,6 +22,11 @@ from cutline.page.referring import references_in
         ("朝の港（Ｃ）共同通信社", "朝の港", "共同通信社"),
         ("Photo: Ana Silva", "", "Ana Silva"),
         ("With Jo B. Lee. | Ana Silva/PA", "With Jo B. Lee.", "Ana Silva/PA"),
+        (
+            "At sea. Ana Silva/PA Images via Getty Images",
+            "At sea.",
+            "Ana Silva/PA Images via Getty Images",
+        ),
         ("(The Daily Post)", "", "The Daily Post"),
         ("anasilva - stock.adobe.com", "", "anasilva - stock.adobe.com"),
         ("She hung a photo by the window", "She hung a photo by the window", ""),

@@ -55,7 +55,7 @@ def check_figures(snapshot):
     figures = Figures(snapshot)
     assert len(figures.all) == len(snapshot.pictures)
     for figure in figures.all:
-        assert all(text for _, text in figures.words_about(figure))
+        assert all(text for _, text in figures.words_about(figure).texts)
         assert all(mention.phrase in mention.text for mention in figure.mentions)
         if figure.caption:
             assert figure.is_content

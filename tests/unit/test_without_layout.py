@@ -118,7 +118,7 @@ def test_a_neighbouring_cards_words_stay_out():
         for n, name in enumerate(["otters", "herons", "foxes"])
     )
     figures = page(f"<ul>{cards}</ul>")
-    assert figures.words_about(figures.all[1]) == [
+    assert figures.words_about(figures.all[1]).texts == [
         ("context", "herons"),
         ("context", "All about herons."),
     ]

@@ -12,7 +12,7 @@ from cutline.fusion.summary import MISMATCH
 from cutline.fusion.wording import Claim, gather_claims
 from cutline.language.phrases import Phrase
 from cutline.language.reader import Reader, Reading, Topic
-from cutline.records import Caption, Description, Evidence
+from cutline.records import Caption, Description, Evidence, PageWords
 from cutline.vision.decoding import UnreadableImageError
 from cutline.vision.probing import Prober
 from cutline.vision.sight import Eyes, Sight
@@ -62,13 +62,13 @@ class Describer:
     def describe(
         self,
         description: Description,
-        texts: list[tuple[Evidence, str]],
+        words: PageWords,
         content: bytes | None,
         context: PageContext,
         labels: tuple[str, ...] = (),
-        rival: Caption | None = None,
     ) -> Description:
-        """Add facets and regions to what the page stage found. `rival` is a runner-up caption."""
+        """Add facets and regions to what the page stage found."""
+        texts, rival = words.texts, words.rival_caption
         readings = self._read(texts, context)
         sight, problem = self._look(content, labels, readings)
         if sight and sight.type == "blank" and description.url.startswith("data:"):
@@ -88,7 +88,9 @@ class Describer:
             readings = self._read([("caption", caption.text), *texts[1:]], context)
 
         by_phrase = (
-            gather_claims(readings, context.topic.words, self.reader.lexicon) if readings else {}
+            gather_claims(readings, context.topic.words, words.stressed, self.reader.lexicon)
+            if readings
+            else {}
         )
         claims = list(dict.fromkeys(by_phrase.values()))
         regions, tags = (sight.regions, sight.tags) if sight else ([], [])

@@ -19,6 +19,7 @@ SOURCE_WEIGHTS: dict[Evidence, float] = {
 _ABOUT_THE_IMAGE = frozenset(["caption", "alt", "link"])
 _EACH_STEP_AWAY = 0.8
 _IF_TOPICAL = 1.2
+_IF_STRESSED = 1.15
 _MOST_ATTRIBUTES = 4
 
 
@@ -45,7 +46,10 @@ class Claim:
 
 
 def gather_claims(
-    readings: list[tuple[Evidence, Reading]], topic: frozenset[str], lexicon: Lexicon
+    readings: list[tuple[Evidence, Reading]],
+    topic: frozenset[str],
+    stressed: set[str],
+    lexicon: Lexicon,
 ) -> dict[Phrase, Claim]:
     """Each noun's claim. Nouns for one thing share a claim, named by the most telling text."""
     claims: dict[Phrase, Claim] = {}
@@ -60,6 +64,8 @@ def gather_claims(
             weight = _weight(noun, evidence, is_topical) * (
                 nearness if evidence == "context" else 1
             )
+            if noun.phrase.label.lower().split()[-1] in stressed:
+                weight *= _IF_STRESSED
             claim = next((c for c in distinct if _is_same(c, noun)), None)
             claim = claim or next((c for c in earlier if _is_akin(c, noun, lexicon)), None)
             if claim is None:

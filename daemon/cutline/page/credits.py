@@ -32,10 +32,10 @@ def split_credit(text: str) -> tuple[str, str]:
     """A caption's own words, and the credit at its end."""
     start = max(len(text) - _LONGEST_CREDIT, 0)
     if _HINT.search(text, start):
-        for pattern in _CREDITS:
-            found = pattern.search(text, start)
-            if found and not (found.start() == 0 and _reads_as_sentence(found[1])):
-                return text[: found.start()].strip(_EDGES), bare_credit(found[1])
+        matches = filter(None, (pattern.search(text, start) for pattern in _CREDITS))
+        found = min(matches, key=lambda match: match.start(), default=None)
+        if found and not (found.start() == 0 and _reads_as_sentence(found[1])):
+            return text[: found.start()].strip(_EDGES), bare_credit(found[1])
     return text.strip(_EDGES), ""
 
 

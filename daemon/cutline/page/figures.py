@@ -18,7 +18,7 @@ from cutline.page.segments import Segments
 from cutline.page.shared_captions import parts_of
 from cutline.page.snapshot import Snapshot
 from cutline.page.weighing import PageModel, fitted_model
-from cutline.records import Caption, Evidence, Mention
+from cutline.records import Caption, Evidence, Mention, PageWords
 
 # A caption this sure makes content of an image that looks like decoration.
 _REDEEMING = 0.85
@@ -33,7 +33,6 @@ class Figure:
     caption: Caption | None
     mentions: list[Mention]
     rival_caption: Caption | None
-    """A runner-up so close that the pixels should decide."""
 
 
 class Figures:
@@ -65,9 +64,12 @@ class Figures:
             )
             for image in layout.images
         ]
+        self._caption_blocks = {
+            w.image: [layout.blocks.all[n] for n in w.passage.blocks] for w in winners
+        }
         self._segments = Segments(layout, {n for winner in winners for n in winner.passage.blocks})
 
-    def words_about(self, figure: Figure) -> list[tuple[Evidence, str]]:
+    def words_about(self, figure: Figure) -> PageWords:
         """All the page's text that may tell of an image, the most telling first."""
         tree, blocks, image = self._layout.tree, self._layout.blocks, figure.image
         link = tree.enclosing(image.node, marks.LINK)
@@ -80,8 +82,13 @@ class Figures:
         texts += [("mention", mention.text) for mention in figure.mentions[:3]]
         texts += [("link", meaningful(blocks.text(blocks.all[n].pieces))) for n in linked]
         texts += [("filename", file_name_words(image.file_name))]
-        texts += [("context", text) for text in self._segments.context(image)]
-        return [(evidence, text) for evidence, text in texts if text]
+        context = self._segments.context(image)
+        texts += [("context", blocks.text(block.pieces)) for block in context]
+        texts += [("title", tree.snapshot.title)]
+        stressed = self._segments.stressed([*self._caption_blocks.get(image, []), *context])
+        return PageWords(
+            [(evidence, text) for evidence, text in texts if text], stressed, figure.rival_caption
+        )
 
 
 def _shared_parts(winners: list[Candidate]) -> dict[Image, str]:

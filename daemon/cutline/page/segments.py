@@ -1,5 +1,6 @@
 """An image's segment: the part of the page that it belongs to, which bounds its context."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -11,7 +12,6 @@ from cutline.page.layout import Layout
 _ENOUGH_TEXT = 200
 _BLOCKS_EACH_WAY = 3
 _WIDEST_GAP = 120
-_LONGEST_TEXT = 600
 _SECTIONS = frozenset(["article", "aside", "section", "li", "tr", "html"])
 _NOT_CONTEXT = marks.CONTROL | marks.META | marks.CODE | marks.CREDIT | marks.CAPTION
 
@@ -22,7 +22,7 @@ class Segments:
         self._layout = layout
         self._captioned = captioned
 
-    def context(self, image: Image) -> list[str]:
+    def context(self, image: Image) -> list[Block]:
         """The text of the image's segment, nearest first, without captions."""
         blocks = self._layout.blocks
         root = self._root(image)
@@ -33,8 +33,19 @@ class Segments:
             lambda block: len(inside) < 6 or not self._is_heading(block),
             self._reach(image, root, range(here, inside.stop)),
         )
-        found = sorted([*after, *before], key=lambda block: abs(block.number - here + 0.4))
-        return [blocks.text(block.pieces)[:_LONGEST_TEXT] for block in found]
+        return sorted([*after, *before], key=lambda block: abs(block.number - here + 0.4))
+
+    def stressed(self, blocks: list[Block]) -> set[str]:
+        """The words that stand out in these blocks: in headings, in bold or in italics."""
+        tree, words = self._layout.tree, set()
+        for block in blocks:
+            for piece in block.pieces:
+                style = tree.style(piece)
+                is_marked = tree.nodes[tree.parents[piece]].tag in ("b", "strong", "em", "i")
+                stands_out = (style.bold or style.italic) if style else is_marked
+                if (stands_out and piece != block.main) or self._is_heading(block):
+                    words.update(re.findall(r"\w+", tree.nodes[piece].text.lower()))
+        return words
 
     def _root(self, image: Image) -> int:
         """The lowest element around the image that is a unit of its own, or has enough to say."""

@@ -27,13 +27,21 @@ class ImageInput:
     def shape(self) -> tuple[int, int]:
         return self.grid**2, self.patch**2 * 3
 
-    def patches(self, image: Image.Image) -> Floats:
-        """The RGB image, squeezed into a square so that nothing is cropped, as flat patches."""
+    def squeezed(self, image: Image.Image) -> Image.Image:
+        """The image as a square of the model's size, so that nothing is cropped."""
         side = self.grid * self.patch
-        square = np.asarray(image.resize((side, side), Image.Resampling.BICUBIC), np.float32)
-        mean, deviation = np.array([self.mean, self.deviation], np.float32) * 255
-        tiles = ((square - mean) / deviation).reshape(self.grid, self.patch, self.grid, -1)
-        return np.asarray(tiles.swapaxes(1, 2).reshape(1, *self.shape), np.float32)
+        return image.resize((side, side), Image.Resampling.BICUBIC)
+
+    def patches(self, image: Image.Image) -> Floats:
+        """An RGB image as flat, normalised patches."""
+        tiles = np.asarray(self.squeezed(image)).reshape(self.grid, self.patch, self.grid, -1)
+        flat = tiles.swapaxes(1, 2).reshape(1, *self.shape).astype(np.float32)
+        mean, deviation = np.tile(
+            np.array([self.mean, self.deviation], np.float32) * 255, self.patch**2
+        )
+        flat -= mean
+        flat /= deviation
+        return flat
 
 
 SIGLIP_INPUT = ImageInput(14, 16, mean=(0.5, 0.5, 0.5), deviation=(0.5, 0.5, 0.5))

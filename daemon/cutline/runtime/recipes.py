@@ -2,7 +2,7 @@
 
 import shutil
 import tarfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -10,9 +10,9 @@ from typing import Any
 from numpy.typing import NDArray
 from PIL import Image
 from rattler.package_streaming import extract
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
-from cutline.arrays import unit
+from cutline.arrays import Floats, unit
 from cutline.errors import ModelError
 from cutline.runtime import towers
 from cutline.runtime.graph import Graph
@@ -23,6 +23,28 @@ from cutline.runtime.transformer import Weights
 Tower = Callable[[Graph, Weights], bytes]
 
 _LEAST_COSINE = 0.98
+
+
+class _Checkpoint(Mapping[str, Floats]):
+    """Reads each tensor when it is asked for, so that a large file is never in memory whole."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with safe_open(path, "numpy") as file:
+            self._names: list[str] = file.keys()
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._names:
+            raise KeyError(name)
+        with safe_open(self._path, "numpy") as file:
+            tensor: Floats = file.get_tensor(name)
+        return tensor
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def convert_tower(tower: Tower, weights: Weights, sample: NDArray[Any], target: Path) -> None:
@@ -46,7 +68,7 @@ def _sample_photo() -> Image.Image:
 
 
 def _siglip(downloads: Path, target: Path) -> None:
-    weights = load_file(downloads / "model.safetensors")
+    weights = _Checkpoint(downloads / "model.safetensors")
     tokenizer = Path(shutil.copy(downloads / "tokenizer.json", target))
     patches = SIGLIP_INPUT.patches(_sample_photo())
     convert_tower(towers.siglip_image, weights, patches, target / "image.onnx")
@@ -57,7 +79,7 @@ def _siglip(downloads: Path, target: Path) -> None:
 
 
 def _dinov2(downloads: Path, target: Path) -> None:
-    weights = load_file(downloads / "model.safetensors")
+    weights = _Checkpoint(downloads / "model.safetensors")
     patches = DINOV2_INPUT.patches(_sample_photo())
     convert_tower(towers.dinov2, weights, patches, target / "image.onnx")
 

@@ -1,5 +1,6 @@
 """The models folder. A model's own folder is either absent or complete."""
 
+import logging
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -16,8 +17,9 @@ Progress = Callable[[str, int, int | None], None]
 _RECIPE_VERSION = 1
 
 
-def _ignore_progress(step: str, done: int, total: int | None) -> None:
-    pass
+def _log_steps(step: str, done: int, total: int | None) -> None:
+    if total is None:
+        logging.getLogger(__name__).warning("%s; this happens once.", step)
 
 
 def location(name: str) -> Path:
@@ -28,7 +30,7 @@ def missing() -> list[str]:
     return [name for name in manifest() if not location(name).is_dir()]
 
 
-def ensure(name: str, progress: Progress = _ignore_progress) -> Path:
+def ensure(name: str, progress: Progress = _log_steps) -> Path:
     """The folder of a model, which is fetched and converted first if need be."""
     target = location(name)
     if not target.is_dir():

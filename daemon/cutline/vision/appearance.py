@@ -38,15 +38,16 @@ def light_and_texture(image: Image.Image) -> list[Quality]:
         image.convert("L").resize((_GRAIN_SIDE, _GRAIN_SIDE), Image.Resampling.BOX), np.float32
     )
     down, across = np.diff(grey, axis=0)[:, 1:], np.diff(grey, axis=1)[1:]
-    steps = np.hypot(across, down)
+    steps = np.sqrt(across**2 + down**2)
     energy = float((steps**2).sum()) + 1
     # 1 where all edges run the same way, 0 where they run every way.
     alignment = np.hypot((across**2 - down**2).sum(), 2 * (across * down).sum()) / energy
     busy = float((steps > 10).mean())
+    dim, light = np.percentile(grey[::2, ::2], [15, 85])
     qualities = {
-        "dark": np.percentile(grey, 85) < 70,
-        "bright": np.percentile(grey, 15) > 170,
-        "blurry": np.percentile(steps, 99.8) < 0.17 * np.ptp(grey) and np.ptp(grey) > 80,
+        "dark": light < 70,
+        "bright": dim > 170,
+        "blurry": (steps > 0.17 * np.ptp(grey)).mean() < 0.002 and np.ptp(grey) > 80,
         "striped": alignment > 0.65 and busy > 0.3,
         "finely textured": alignment <= 0.65 and busy > 0.75,
         "smooth": busy < 0.01 and np.ptp(grey) <= 80,

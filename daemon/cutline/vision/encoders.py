@@ -22,9 +22,9 @@ class Encoding:
     whole: Floats
     """SigLIP's embedding of the image, of length 1."""
     values: Floats
-    """What SigLIP would pool into an embedding, for each cell of the grid."""
+    """What SigLIP would pool into an embedding, for each of its own patches."""
     tokens: Floats
-    """DINOv2's token for each cell."""
+    """DINOv2's token for each cell of the grid."""
 
 
 class Encoders:
@@ -44,12 +44,12 @@ class Encoders:
         """Give `embedded` if `embed` has been called already."""
         whole, values = embedded or self.embed(image)
         (tokens,) = self._dinov2.run(DINOV2_INPUT.patches(image))
-        return Encoding(whole, self._to_grid @ values, tokens[0, 1:])
+        return Encoding(whole, values, tokens[0, 1:])
 
     def pool(self, encoding: Encoding, parts: Floats) -> tuple[Floats, Floats]:
         """SigLIP's and DINOv2's vectors for each part of an image."""
         shares = parts / parts.sum(axis=1, keepdims=True)
-        (pooled,) = self._regions.run((shares @ encoding.values)[None])
+        (pooled,) = self._regions.run((shares @ self._to_grid @ encoding.values)[None])
         return unit(pooled[0]), unit(shares @ encoding.tokens)
 
     def embed_texts(self, texts: list[str]) -> Floats:

@@ -3,7 +3,6 @@
 from typing import cast
 
 import numpy as np
-from scipy.special import logsumexp
 
 from cutline.arrays import Floats
 from cutline.records import ImageType
@@ -18,7 +17,8 @@ class TypeJudge:
     def judge(self, whole: Floats, flatness: float, elongation: float) -> ImageType:
         """`flatness` is the share of pixels that equal their neighbours, as they do in graphics."""
         logits = {
-            name: logsumexp(SHARPNESS * prompts @ whole) for name, prompts in self._prompts.items()
+            name: np.logaddexp.reduce(SHARPNESS * (prompts @ whole))
+            for name, prompts in self._prompts.items()
         }
         # A photo of a sign, a screen or a mural is still a photo; the grain of its pixels tells.
         logits["photo"] += float(np.interp(flatness, [0.05, 0.2, 0.5], [4, 0.5, -1]))

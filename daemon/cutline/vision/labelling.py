@@ -124,56 +124,57 @@ class Labeller:
         self, encoding: Encoding, page_words: Sequence[str] = (), segments: Floats | None = None
     ) -> Verdict:
         """Give `segments` to label those, and not the ones that are found."""
-        vocabulary, weights = self.vocabulary, self.weights
         found, details = divide(encoding.tokens)
         segments = found if segments is None else segments
         views = self.views(encoding, np.concatenate([segments, details]))
-        prior = weights.commonness * self._commonness + self._shares + self._not_scenes
-        logits = views @ vocabulary.embeddings.T + prior
-        whole = vocabulary.embeddings @ (SHARPNESS * encoding.whole)
-        all_logits = np.vstack([logits, whole + self._not_scenes])
-        own_chances = softmax(all_logits)
-        rivals = all_logits.max(axis=1) - np.log(own_chances.max(axis=1))
-        chances = vocabulary.with_kinds(own_chances)
-        by_part, in_whole = chances[:-1], chances[-1]
+        # One row for each segment, each detail, and last the whole image.
+        logits = np.vstack([views, SHARPNESS * encoding.whole]) @ self.vocabulary.embeddings.T
+        of_whole = logits[-1].copy()
+        logits += self._not_scenes
+        logits[:-1] += self.weights.commonness * self._commonness + self._shares
+        own_chances = softmax(logits)
+        chances = self.vocabulary.with_kinds(own_chances)
 
-        area = details.mean(axis=1) @ by_part[len(segments) :]
-        odds = [logit(p.clip(1e-5, 0.995)) for p in (by_part.max(axis=0), in_whole, area)]
+        area = details.mean(axis=1) @ chances[len(segments) : -1]
+        clues = self._presence_clues(chances[:-1].max(axis=0), chances[-1], area)
+        subject_clues = clues[:, [0, 2]]
+        as_subject = expit(subject_clues @ self.weights.subject) * (chances[-1] > _LEADING)
+        first_guess = self._presence(clues @ self.weights.presence_alone, as_subject, of_whole)
+        support = self.context.topic_support(self.words, first_guess * self._is_said, page_words)
+        clues = np.column_stack([clues, support])
+
+        in_context = self.weights.topics * support + self._head_start(as_subject)
+        by_segment = self.cohere(logits[: len(segments)] + in_context, segments, self.words)
+        return Verdict(
+            whole=encoding.whole,
+            segments=segments,
+            views=views,
+            rivals=logits.max(axis=1) - np.log(own_chances.max(axis=1)),
+            presence_clues=clues,
+            subject_clues=subject_clues,
+            presence=self._presence(clues @ self.weights.presence, as_subject, of_whole + support),
+            in_whole=chances[-1],
+            by_segment=self.vocabulary.with_kinds(by_segment),
+        )
+
+    def _presence_clues(self, in_best_part: Floats, in_whole: Floats, area: Floats) -> Floats:
+        odds = [logit(chances.clip(1e-5, 0.995)) for chances in (in_best_part, in_whole, area)]
         # Among so many rare labels one will match some detail by chance; the whole must agree.
         rarity = np.exp(-self._commonness)
         priors = [self._commonness, self._is_stuff, rarity, rarity * odds[0], rarity * odds[1]]
-        clues = np.column_stack([np.ones_like(area), *odds, *priors])
-        subject_clues = np.column_stack(
-            [np.ones_like(area), odds[1], np.full_like(area, whole.max())]
-        )
-        as_subject = expit(subject_clues @ weights.subject) * (in_whole > _LEADING)
-        as_thing = np.maximum(as_subject, expit(clues @ weights.presence_alone))
-        first = np.where(self._is_scene, self._scenes(whole), as_thing)
-        support = self.context.topic_support(self.words, first * self._is_said, page_words)
-        clues = np.column_stack([clues, support]).astype(np.float32)
-        as_thing = np.maximum(as_subject, expit(clues @ weights.presence))
-        presence = np.where(self._is_scene, self._scenes(whole + support), as_thing)
+        return np.asarray(np.column_stack([np.ones_like(area), *odds, *priors]), np.float32)
 
-        # Views have the whole image taken away, and with it some of the subject. It gets that
-        # back, and is as much to be expected as an everyday thing.
-        head_start = _SUBJECT_BONUS + weights.commonness * np.maximum(
-            _EVERYDAY - self._commonness, 0
-        )
-        of_subject = np.maximum(as_subject[self._spoken], as_subject[vocabulary.lineage[:, 1]])
-        context = weights.topics * support + head_start * of_subject
-        by_segment = self.cohere(
-            logits[: len(segments)] + context.astype(np.float32), segments, self.words
-        )
-        return Verdict(
-            encoding.whole,
-            segments,
-            views,
-            rivals,
-            clues,
-            subject_clues,
-            presence,
-            in_whole,
-            vocabulary.with_kinds(by_segment),
+    def _presence(self, odds: Floats, as_subject: Floats, of_whole: Floats) -> Floats:
+        as_thing = np.maximum(as_subject, expit(odds))
+        return np.asarray(np.where(self._is_scene, self._scenes(of_whole), as_thing), np.float32)
+
+    def _head_start(self, as_subject: Floats) -> Floats:
+        """Views have the whole image taken away, and with it some of the subject. It gets that
+        back, and is as much to be expected as an everyday thing."""
+        shortfall = np.maximum(_EVERYDAY - self._commonness, 0)
+        belief = np.maximum(as_subject[self._spoken], as_subject[self.vocabulary.lineage[:, 1]])
+        return np.asarray(
+            belief * (_SUBJECT_BONUS + self.weights.commonness * shortfall), np.float32
         )
 
     def cohere(self, logits: Floats, segments: Floats, words: Integers) -> Floats:

@@ -3,9 +3,9 @@
 from itertools import product
 
 import numpy as np
+from contourpy import contour_generator
 from PIL import Image
 from scipy import ndimage
-from skimage import measure
 
 from cutline.arrays import Floats, Integers, Mask
 from cutline.records import Ring
@@ -55,10 +55,11 @@ def memberships(parts: Floats, pixels: Floats) -> Floats:
 def outline(owners: Integers, part: int) -> list[Ring]:
     """The even-odd rings around a part's pixels, without specks."""
     rings = []
-    for contour in measure.find_contours(np.pad(owners == part, 1).astype(np.float32), 0.5):
-        y, x = contour.T
+    for line in contour_generator(z=np.pad(owners == part, 1).astype(float)).lines(0.5):
+        contour = np.asarray(line, np.float32)
+        x, y = contour.T
         if abs(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2 >= _SMALLEST_RING * SIDE**2:
-            rings.append([(left, top) for top, left in _corners((contour - 0.5) / SIDE)])
+            rings.append([(left, top) for left, top in _corners((contour - 0.5) / SIDE)])
     return rings
 
 

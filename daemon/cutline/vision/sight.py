@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from cutline.arrays import Floats
 from cutline.records import ImageType, Region
+from cutline.runtime.inputs import SIGLIP_INPUT
 from cutline.vision import appearance, arrangement, colours, outlines
 from cutline.vision.appearance import Quality
 from cutline.vision.backdrop import backdrop
@@ -64,10 +65,11 @@ class Eyes:
     def _examine(
         self, decoded: Decoded, labels: tuple[str, ...], page_words: Sequence[str]
     ) -> Sight:
-        embedded = self.encoders.embed(decoded.image)
+        square = SIGLIP_INPUT.squeezed(decoded.image)  # The size of DINOv2's input too.
+        embedded = self.encoders.embed(square)
         flatness = appearance.flatness(decoded.image)
         sight = Sight(self._types.judge(embedded[0], flatness, decoded.elongation), embedded[0])
-        pixels = outlines.small_square(decoded.image)
+        pixels = outlines.small_square(square)
         figure = ~backdrop(decoded, pixels)
         named = colours.name_pixels(pixels)
         sight.qualities = appearance.palette(pixels[figure], named[figure])
@@ -79,7 +81,7 @@ class Eyes:
             return sight
 
         naming = self.listed_naming(labels) if labels else self.open_naming
-        encoding = self.encoders.encode(decoded.image, embedded)
+        encoding = self.encoders.encode(square, embedded)
         sight.verdict = verdict = naming.labeller.weigh(encoding, page_words)
         sight.tags = naming.tags(verdict)
         segment_tags = naming.segment_tags(verdict)

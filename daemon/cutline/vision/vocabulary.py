@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+from scipy import sparse
 
 from cutline import folders
 from cutline.arrays import Floats, Integers, Mask, unit
@@ -64,9 +65,11 @@ class Vocabulary:
 
     def with_kinds(self, probabilities: Floats) -> Floats:
         """Each label's probability plus those of its kinds, for rows of probabilities."""
-        totals = probabilities.copy()
-        for below, above in zip(self.lineage.T, self.lineage.T[1:], strict=False):
-            moving = np.flatnonzero(below != above)
-            for total, row in zip(totals, probabilities, strict=True):
-                total += np.bincount(above[moving], row[moving], len(row))
-        return totals
+        return np.asarray((self._kinds @ probabilities.T).T)
+
+    @cached_property
+    def _kinds(self) -> sparse.csr_array:
+        """A 1 where the column's label is the row's, or a kind of it."""
+        kinds = np.broadcast_to(self.lineage[:, :1], self.lineage.shape)
+        pairs = np.unique([self.lineage.ravel(), kinds.ravel()], axis=1)
+        return sparse.csr_array((np.ones(pairs.shape[1], np.float32), pairs))
