@@ -105,6 +105,11 @@ def test_a_word_in_bold_weighs_more(describe):
     assert [term.label for term in terms] == ["otter", "heron"]
 
 
+def test_the_summary_adds_no_person_to_the_one_who_is_named(describe):
+    assert "person" in describe("astronaut.png", "Ready to go").summary
+    assert "person" not in describe("astronaut.png", "Eileen Collins smiles").summary
+
+
 def test_a_broken_image_is_a_problem_and_no_error(describe, site):
     (site / "cut.png").write_bytes((site / "chelsea.png").read_bytes()[:900])
     assert describe("cut.png", "A cat").problem == "image is damaged"

@@ -121,6 +121,9 @@ def _picture_shows(description: Description) -> str:
         kind = f"black-and-white {kind}"
 
     seen = [term for term in facets.object if "pixels" in term.evidence]
+    # After a caption that names someone, "also a person" would suggest somebody else.
+    if any(term.specific for term in facets.object):
+        seen = [term for term in seen if term.label not in ("person", "people")]
     has_known = not all(map(_is_news, seen))
     least = _WORTH_ADDING if has_known else _WORTH_SAYING
     new = [term for term in seen if _is_news(term) and term.weight >= least]
