@@ -83,6 +83,7 @@ _UNCOUNTED = frozenset(
     ]
 )
 _DEFINITE = frozenset(["sky", "sea", "sun", "moon", "Earth", "ground", "floor", "ceiling", "coast"])
+_TAKEN_FOR_GRANTED = frozenset(["wall", "floor", "ceiling", "ground", "pavement", "furniture"])
 _SINGULAR_IN_S = re.compile(r"(?:ss|us|is|ens|mos|bras)$")
 
 
@@ -127,6 +128,7 @@ def _picture_shows(description: Description) -> str:
     has_known = not all(map(_is_news, seen))
     least = _WORTH_ADDING if has_known else _WORTH_SAYING
     new = [term for term in seen if _is_news(term) and term.weight >= least]
+    new = [term for term in new if term.label not in _TAKEN_FOR_GRANTED] or new
     things = _listed(description, new[:_MOST_THINGS])
     place = next(
         (_with_article(t.label) for t in facets.scene if "pixels" in t.evidence and _is_news(t)), ""
