@@ -60,6 +60,10 @@ LAYOUTS = {
         ["بومة عند الغسق في الغابة"],
     ),
     "with a control": (f"<div>{{a}}<div class=s>{OWL} (click to enlarge)</div></div>", [OWL]),
+    "after a gallery's button": (
+        f"<div>{{a}}<div class=s>View 6 images</div><div class=s>{OWL}</div></div>",
+        [OWL],
+    ),
     "body text only": ("{a}", [None]),
     "a heading follows": ("{a}<h2>Birds of the north</h2>", [None]),
     "beyond a rule": (f"{{a}}<hr><p class=s>{OWL}</p>", [None]),
