@@ -108,24 +108,28 @@ def mismatch(data):
 
 
 def share_of_time(data):
-    """On captions that the caches have not seen."""
-    eyes, vision, whole = describer().eyes, [], []
-    for photo in photos.coco(data)[1::4]:
-        content = photo.path.read_bytes()
-        start = time.perf_counter()
-        eyes.look(content)
-        middle = time.perf_counter()
-        describe(photo.captions[3], content, (photo.captions[4], ""))
-        vision.append(middle - start)
-        whole.append(time.perf_counter() - middle)
-    for name, average in (("median", np.median), ("mean", np.mean)):
-        added = average(whole) / average(vision) - 1
-        print(
-            f"{name} time: vision {1000 * average(vision):.0f} ms; page, language and fusion add {added:.0%}"
-        )
+    """WordNet's entries are kept once read, so a process gets quicker. No caption is seen twice."""
+    eyes, chosen = describer().eyes, photos.coco(data)
+    describer().warm_up()
+    for name, part in (
+        ("first 100 images", chosen[:100]),
+        ("next 386", chosen[100:486]),
+        ("last 100", chosen[486:]),
+    ):
+        vision, whole = [], []
+        for photo in part:
+            content = photo.path.read_bytes()
+            start = time.perf_counter()
+            eyes.look(content)
+            middle = time.perf_counter()
+            describe(photo.captions[3], content, (photo.captions[4], ""))
+            vision.append(middle - start)
+            whole.append(time.perf_counter() - middle)
+        median, mean = (average(whole) / average(vision) - 1 for average in (np.median, np.mean))
+        print(f"{name}: page, language and fusion add {median:.0%} (median), {mean:.0%} (mean)")
 
 
 if __name__ == "__main__":
-    for part in (factual, words_and_pixels, mismatch, share_of_time):
+    for part in (share_of_time, factual, words_and_pixels, mismatch):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]))

@@ -133,7 +133,8 @@ WORDS = [
 
 @given(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join))
 def test_any_words_can_be_read(reader, text):
-    reading = read(reader, text)
+    reading, unparsed = reader.read([text, text], Topic())
+    assert all(noun.phrase.label for noun in unparsed.nouns)
     phrases = {noun.phrase for noun in reading.nouns}
     assert all(0 <= phrase.shown <= 1 for phrase in phrases)
     assert all({link.subject, link.object} <= phrases and link.predicate for link in reading.links)

@@ -125,7 +125,10 @@ class Describer:
         english = [(source, text) for source, text in texts if self.reader.is_english(text)]
         if not english:
             return []
-        readings = self.reader.read([text for _, text in english], context.topic)
+        about_the_image = sum(source in ("caption", "alt", "mention") for source, _ in english)
+        readings = self.reader.read(
+            [text for _, text in english], context.topic, max(about_the_image, 1)
+        )
         return [(source, reading) for (source, _), reading in zip(english, readings, strict=True)]
 
     def _look(

@@ -21,7 +21,7 @@ _FACET_OF_NAME: dict[str, FacetName] = {
     "FAC": "scene",
     "EVENT": "scene",
 }
-_LONGEST_TEXT = 600
+_LONGEST_TEXT = 400
 _ANY_WORD = re.compile(r"[^\W\d_]{2,}")
 _TOPIC_WORDS = 40
 
@@ -87,18 +87,19 @@ class Reader:
         frequent = frozenset(word for word, count in counts.most_common(_TOPIC_WORDS) if count > 1)
         return Topic(frequent, self.senses.vector(counts))
 
-    def read(self, texts: list[str], topic: Topic, closely: int = 2) -> list[Reading]:
+    def read(self, texts: list[str], topic: Topic, closely: int = 1) -> list[Reading]:
         """Read the texts that belong to one image, the most telling first.
 
-        Only the first `closely` are worth the time to choose their senses by context.
+        Only the first `closely` are worth parsing, and choosing their senses by context.
         """
         texts = [_clipped(text) for text in texts]
         nearby = set(content_words(" ".join(texts[:closely])))
-        return [
-            self._reading(sentence, nearby, topic)
-            if n < closely
-            else self._reading(sentence, set(), Topic())
-            for n, sentence in enumerate(self._tagger.tag(texts))
+        first, rest = (
+            self._tagger.tag(texts[:closely], closely=True),
+            self._tagger.tag(texts[closely:], closely=False),
+        )
+        return [self._reading(sentence, nearby, topic) for sentence in first] + [
+            self._reading(sentence, set(), Topic()) for sentence in rest
         ]
 
     def _known_share(self, found: list[str]) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import spacy
-from spacy.tokens import Token
+from spacy.tokens import Doc, Token
 
 from cutline.language import words
 from cutline.language.lexicon import Lexicon
@@ -69,11 +69,13 @@ class Tagger:
         self._nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[union-attr]
         self._lexicon = lexicon
 
-    def tag(self, texts: list[str]) -> list[list[Word]]:
+    def tag(self, texts: list[str], *, closely: bool) -> list[list[Word]]:
+        """Only `closely` finds the kinds of names and the subjects of verbs, which is slow."""
+        skipped = [] if closely else ["parser", "ner"]
         # Without this, every new word of every page would stay in spaCy's memory.
         with self._nlp.memory_zone():
-            docs = self._nlp.pipe(self._plain(text) for text in texts)
-            tagged = [[self._word(token) for token in doc] for doc in docs]
+            docs = self._nlp.pipe(map(self._plain, texts), disable=skipped)
+            tagged = [self._words(doc) for doc in docs]
         for sentence in tagged:
             self._correct(sentence)
         return tagged
@@ -104,6 +106,14 @@ class Tagger:
     def _is_common(self, token: str) -> bool:
         return self._is_function_word(token) or self._lexicon.is_common_word(token.strip(".,:;!?"))
 
+    def _words(self, doc: Doc) -> list[Word]:
+        found = [self._word(token) for token in doc]
+        # By heads, since `Token.children` reads past the end of a text that was not parsed.
+        for token in reversed(list(doc)):
+            if token.dep_.startswith("nsubj"):
+                found[token.head.i].subject = token.i
+        return found
+
     def _word(self, token: Token) -> Word:
         part = _PARTS_BY_TAG.get(token.tag_) or _PARTS.get(token.pos_, "stop")
         entity = token.ent_type_
@@ -113,18 +123,8 @@ class Tagger:
             part = "name" if token.ent_iob_ == "I" or token.text[0].isupper() else part
         elif part == "name" and token.text.islower():
             part = "noun"
-        subject = next(
-            (child.i for child in token.children if child.dep_.startswith("nsubj")), None
-        )
-        return Word(
-            token.text,
-            token.lemma_.lower(),
-            part,
-            token.tag_,
-            entity,
-            token.ent_iob_ == "B",
-            subject,
-        )
+        starts_entity = token.ent_iob_ == "B"
+        return Word(token.text, token.lemma_.lower(), part, token.tag_, entity, starts_entity)
 
     def _correct(self, sentence: list[Word]) -> None:
         self._mend_compounds(sentence)
