@@ -42,6 +42,12 @@ class Reader:
         self.tab.mouse.click(box["x"] + 22, box["y"] + 20)
         return self.card()
 
+    def escape_card(self):
+        """Not by the keyboard: DevTools waits for ever on input that removes its own frame."""
+        escape = "() => dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' }))"
+        self.card().evaluate(f"void setTimeout({escape}, 200)")
+        self.wait_until(lambda: len(self.tab.frames) == 1)
+
     def card(self):
         return self.wait_until(
             lambda: next((f for f in self.tab.frames if f.url.endswith("card.html")), None)

@@ -64,7 +64,7 @@ def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
         card = choose_from_menu(reader)
         expect(card.locator("#status")).to_contain_text("plain view", timeout=20_000)
 
-        card.get_by_label("Close").click()
+        reader.escape_card()
         reader.tab.evaluate("cover.remove()")
         expect(reader.press_chip("img").locator("#summary")).to_contain_text(
             "a cat", timeout=20_000

@@ -37,14 +37,10 @@ def visit(browser, site):
 
 
 def right_click(browser, reader, selector):
-    """Runs the menu item's handler. `test_desktop.py` goes through the menu itself."""
+    """Gives the menu item's command. `test_desktop.py` goes through the menu itself."""
     image = reader.tab.locator(selector)
     image.hover()
-    browser.background.evaluate(
-        "async (srcUrl) => chrome.contextMenus.onClicked.dispatch({ srcUrl, frameId: 0 },"
-        "(await chrome.tabs.query({ active: true }))[0])",
-        image.evaluate("(image) => image.src"),
-    )
+    browser.command(reader.tab, {"describe": image.evaluate("(image) => image.src")}, frame=0)
     return reader.card()
 
 
@@ -63,7 +59,7 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(browser, visit):
     assert reader.tab.locator("#cat").bounding_box() == before
     assert not reader.tab.evaluate("window.find('Appears to be')")
 
-    reader.tab.keyboard.press("Escape")
+    reader.escape_card()
     reader.wait_until(lambda: not reader.overlay("iframe") and not reader.overlay("path"))
     browser.press_toolbar_button(reader.tab)
     expect(reader.tab.locator("[popover]")).to_have_count(0)
@@ -131,8 +127,7 @@ def test_the_pages_own_frames_are_annotated_and_foreign_ones_counted(browser, vi
 def test_nothing_is_sent_to_another_program_on_the_port(browser, visit, daemon):
     reader = visit(FIGURE)
     with mock_server(lambda _: (200, {}, b'{"proof": "guess"}')) as (url, seen):
-        options = browser.context.new_page()
-        options.goto(browser.background.url.replace("background/main.js", "options/options.html"))
+        options = browser.options
         repair = "async (p) => (await import('/shared/pairing.js')).savePairing(p)"
         options.evaluate(repair, {"port": int(url.rpartition(":")[2]), "token": daemon.token})
         browser.press_toolbar_button(reader.tab)

@@ -49,10 +49,10 @@ def _show(browser: ExtendedBrowser, page: Path) -> None:
         browser.pair(credentials.pairing_code(port))
         tab = browser.context.new_page()
         tab.goto(url)
+        browser.press_toolbar_button(tab)
         for other in browser.context.pages:
             if other != tab:
                 other.close()
-        browser.press_toolbar_button(tab)
         complain("the demo is open in the browser; close its window to end it")
         with suppress(BrowserError):
             while browser.context.pages:

@@ -6,35 +6,40 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import BrowserContext, Page, Worker, sync_playwright
+from playwright.sync_api import BrowserContext, Page, sync_playwright
+from playwright.sync_api import Error as BrowserError
 
 from cutline import folders
 from cutline.sources.browsers import can_sandbox
 
-_START_MS = 10_000
+_START_MS = 20_000
 
 
 @dataclass(frozen=True)
 class ExtendedBrowser:
     context: BrowserContext
-    background: Worker
+    options: Page
+    """The extension's own page. Unlike its worker, the browser never stops it."""
 
-    def pair(self, code: str) -> Page:
-        """Fill in the page that the extension opens when it is installed."""
-        pages = (page for page in self.context.pages if page.url.endswith("options.html"))
-        options = next(pages, None) or self.context.new_page()
-        options.goto(self.background.url.replace("background/main.js", "options/options.html"))
-        options.get_by_label("Pairing code").fill(code)
-        options.get_by_role("button", name="Connect").click()
-        options.get_by_text("Connected").wait_for()
-        return options
+    def pair(self, code: str) -> None:
+        self.options.get_by_label("Pairing code").fill(code)
+        self.options.get_by_role("button", name="Connect").click()
+        self.options.get_by_text("Connected").wait_for()
+
+    def command(self, tab: Page, command: dict[str, object], frame: int | None = None) -> None:
+        """Does what the toolbar button or the menu item does."""
+        tab.bring_to_front()
+        self.options.evaluate(
+            """async ([command, frame]) => {
+              const { run } = await import("/background/commands.js");
+              const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+              await run(tab, frame ?? undefined, command);
+            }""",
+            [command, frame],
+        )
 
     def press_toolbar_button(self, tab: Page) -> None:
-        tab.bring_to_front()
-        self.background.evaluate(
-            "async () => chrome.action.onClicked.dispatch("
-            "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0])"
-        )
+        self.command(tab, {"annotate": True})
 
 
 @contextmanager
@@ -58,7 +63,12 @@ def extended_browser(
             ],
         )
         with context:
-            workers = context.service_workers or [
-                context.wait_for_event("serviceworker", timeout=_START_MS)
-            ]
-            yield ExtendedBrowser(context, workers[0])
+            # The extension opens this page when it is installed.
+            for _ in range(_START_MS // 100):
+                if found := [page for page in context.pages if page.url.endswith("options.html")]:
+                    break
+                context.pages[0].wait_for_timeout(100)
+            else:
+                raise BrowserError("the extension was not loaded")
+            found[0].wait_for_load_state()
+            yield ExtendedBrowser(context, found[0])
