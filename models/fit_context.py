@@ -95,7 +95,7 @@ def main(data: Path) -> None:
     # A label always goes with itself and its kinds, which says nothing of a neighbouring region.
     affinities[together >= 0.999 * np.minimum.outer(together.diagonal(), together.diagonal())] = 0
     np.savez_compressed(
-        folders.shipped("models") / "tables" / "context.npz",
+        folders.table("context.npz"),
         words=np.array(["", *words]),
         commonness=np.log(np.r_[0, frequencies] + _RAREST).astype(np.float16),
         topic_shares=shares.astype(np.float32),

@@ -59,7 +59,7 @@ def main(data: Path) -> None:
     rows = [samples(encoders, photo.image(), chance) for photo in photos.coco(data)]
     fitted = fit(*(np.concatenate(column) for column in zip(*rows, strict=True)))
     arrays = {name: np.asarray(value, np.float16) for name, value in asdict(fitted).items()}
-    np.savez(folders.shipped("models") / "tables" / "crop-map.npz", allow_pickle=False, **arrays)
+    np.savez(folders.table("crop-map.npz"), allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":

@@ -193,7 +193,7 @@ def main(data: Path) -> None:
     weights = Fitter(encoders, photos.coco_classes(data)).fit(
         examples_of(encoders, photos.coco(data))
     )
-    table = folders.shipped("models") / "tables" / "label-weights.json"
+    table = folders.table("label-weights.json")
     table.write_bytes(msgspec.json.encode(weights) + b"\n")
 
 

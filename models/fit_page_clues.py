@@ -87,5 +87,5 @@ def _caption_choices(page: LabelledPage, ballots: list[Ballot]) -> Iterator[Choi
 
 if __name__ == "__main__":
     model = fit_model(read_pages(Path(sys.argv[1])))
-    table = folders.shipped("models") / "tables" / "page-clues.json"
+    table = folders.table("page-clues.json")
     table.write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=1) + b"\n")

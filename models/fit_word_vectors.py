@@ -53,7 +53,7 @@ def main() -> None:
 
     steps = np.rint(unit(basis) * np.sqrt(_DIMENSIONS) * _STEPS_PER_DEVIATION).astype(np.int8)
     scales = rarity / np.linalg.norm(steps, axis=1)
-    table = folders.shipped("models") / "tables" / "word-vectors.npz"
+    table = folders.table("word-vectors.npz")
     np.savez_compressed(table, words=np.array(words), steps=steps, scales=scales.astype(np.float32))
 
 

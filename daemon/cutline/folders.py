@@ -26,3 +26,8 @@ def shipped(name: str) -> Path:
     """A top-level folder of the repository, which a wheel carries inside the package."""
     inside = _PACKAGE / name
     return inside if inside.is_dir() else _PACKAGE.parents[1] / name
+
+
+def table(name: str) -> Path:
+    """One of the fitted tables."""
+    return shipped("models") / "tables" / name

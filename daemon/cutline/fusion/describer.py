@@ -72,10 +72,8 @@ class Describer:
         readings = self._read(texts, context)
         sight, problem = self._look(content, labels, readings)
         if sight and sight.type == "blank" and description.url.startswith("data:"):
-            sight, problem = (
-                None,
-                _NOT_LOADED,
-            )  # A stand-in until the page's script loads the real one.
+            # A stand-in until the page's script loads the real one.
+            sight, problem = None, _NOT_LOADED
         caption = description.caption
         if (
             sight

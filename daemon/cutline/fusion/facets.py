@@ -20,9 +20,8 @@ def fill_facets(claims: list[Claim], sight: Sight | None) -> Facets:
     has_authored = any(claim.is_authored for claim in claims)
     for claim in sorted(claims, key=lambda c: -c.term.weight):
         if sight and sight.verdict is None and sight.type != "blank" and claim.is_authored:
-            claim.facet = (
-                "abstract"  # A chart is about what its caption names, and shows none of it.
-            )
+            # A chart is about what its caption names, and shows none of it.
+            claim.facet = "abstract"
         if _holds(claim, sight, has_authored):
             claim.term.weight = round(claim.term.weight, 2)
             getattr(facets, claim.facet).append(claim.term)

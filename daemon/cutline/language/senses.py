@@ -67,7 +67,7 @@ class SenseChooser:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._definitions = Definitions(lexicon)
-        with np.load(folders.shipped("models") / "tables" / "word-vectors.npz") as table:
+        with np.load(folders.table("word-vectors.npz")) as table:
             self._rows = {word: row for row, word in enumerate(table["words"].tolist())}
             self._steps, self._scales = table["steps"], table["scales"]
         self._of_sense = lru_cache(10_000)(self._sense_vector)

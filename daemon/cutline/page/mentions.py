@@ -87,10 +87,7 @@ class Mentions:
         whole = self._figures.get(reference.figure or "", [])[:_LARGEST_GROUP]
         if len(whole) < 2:
             return whole
-        position = ord(reference.panel) - ord("a")
-        return [image for row in places.arrange(whole) for image in row][
-            position : position + 1
-        ] or whole
+        return places.panel(reference.panel, places.arrange(whole)) or whole
 
     def _links(self) -> Iterator[tuple[list[Image], Mention]]:
         tree, blocks = self._layout.tree, self._layout.blocks

@@ -39,11 +39,21 @@ def pick(words: str, rows: Rows) -> list[Image]:
         elif place in ("left", "right") or (place == "middle" and len(rows[0]) > 1):
             rows = [chosen for row in rows if len(row) > 1 and (chosen := _nth(row, place))]
         else:
-            in_order = [image for row in rows for image in row]
-            rows = [[image] for image in _nth(in_order[::-1] if from_right else in_order, place)]
+            order = in_order(rows)
+            rows = [[image] for image in _nth(order[::-1] if from_right else order, place)]
         if not rows:
             return []
+    return in_order(rows)
+
+
+def in_order(rows: Rows) -> list[Image]:
     return [image for row in rows for image in row]
+
+
+def panel(letter: str, rows: Rows) -> list[Image]:
+    """The image that a letter names, as the "b" of "Figure 2b" does, if there is one."""
+    position = ord(letter.lower()) - ord("a")
+    return in_order(rows)[position : position + 1]
 
 
 def clockwise(rows: Rows) -> list[Image]:

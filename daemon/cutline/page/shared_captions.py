@@ -29,7 +29,7 @@ def _listed_parts(caption: str, rows: places.Rows) -> list[tuple[Image, str]]:
     found = _LISTING.search(caption)
     if found is None:
         return []
-    order = [image for row in rows for image in row]
+    order = places.in_order(rows)
     if found["clockwise"]:
         order = places.clockwise(rows)
         first = places.pick(found["start"], rows)
@@ -64,7 +64,4 @@ def _marked_parts(caption: str, rows: places.Rows) -> list[tuple[Image, str]]:
 
 
 def _named(words: str, rows: places.Rows) -> list[Image]:
-    if len(words) > 1:
-        return places.pick(words, rows)
-    position = ord(words.lower()) - ord("a")
-    return [image for row in rows for image in row][position : position + 1]
+    return places.pick(words, rows) if len(words) > 1 else places.panel(words, rows)

@@ -62,5 +62,5 @@ class PageModel(msgspec.Struct):
 
 @cache
 def fitted_model() -> PageModel:
-    table = folders.shipped("models") / "tables" / "page-clues.json"
+    table = folders.table("page-clues.json")
     return msgspec.json.decode(table.read_bytes(), type=PageModel)

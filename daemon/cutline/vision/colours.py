@@ -19,7 +19,6 @@ NAMES = (
     "blue",
     "purple",
 )
-NEUTRALS = NAMES[:3]
 # Where each hue ends, in degrees.
 _HUES = {
     "red": 14,

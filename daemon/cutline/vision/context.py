@@ -30,7 +30,7 @@ class Context:
 
     @classmethod
     def shipped(cls) -> "Context":
-        with np.load(folders.shipped("models") / "tables" / "context.npz") as table:
+        with np.load(folders.table("context.npz")) as table:
             return cls(
                 {word: position for position, word in enumerate(table["words"].tolist())},
                 table["commonness"].astype(np.float32),

@@ -42,7 +42,7 @@ class LabelWeights(msgspec.Struct):
 
     @classmethod
     def shipped(cls) -> "LabelWeights":
-        table = folders.shipped("models") / "tables" / "label-weights.json"
+        table = folders.table("label-weights.json")
         return msgspec.json.decode(table.read_bytes(), type=cls)
 
 

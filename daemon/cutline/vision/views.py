@@ -22,7 +22,7 @@ class CropMap:
 
     @classmethod
     def shipped(cls) -> "CropMap":
-        with np.load(folders.shipped("models") / "tables" / "crop-map.npz") as arrays:
+        with np.load(folders.table("crop-map.npz")) as arrays:
             return cls(**{name: array.astype(np.float32) for name, array in arrays.items()})
 
     def predict(self, parts: Floats, tokens: Floats, whole: Floats) -> Floats:

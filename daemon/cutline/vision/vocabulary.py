@@ -28,7 +28,7 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def shipped_prompts(question: str) -> dict[str, Floats]:
     """For each answer to a question of `models/prompts.toml`, the embeddings of its prompts."""
-    with np.load(folders.shipped("models") / "tables" / f"prompts-{question}.npz") as table:
+    with np.load(folders.table(f"prompts-{question}.npz")) as table:
         return {answer: unit(array.astype(np.float32)) for answer, array in table.items()}
 
 
@@ -51,11 +51,10 @@ class Vocabulary:
 
     @classmethod
     def shipped(cls) -> "Vocabulary":
-        tables = folders.shipped("models") / "tables"
         labels = msgspec.json.Decoder(Label).decode_lines(
-            (tables / "vocabulary.jsonl").read_bytes()
+            folders.table("vocabulary.jsonl").read_bytes()
         )
-        return cls.of(labels, unit(np.load(tables / "vocabulary.npy").astype(np.float32)))
+        return cls.of(labels, unit(np.load(folders.table("vocabulary.npy")).astype(np.float32)))
 
     @cached_property
     def is_broad(self) -> Mask:
