@@ -124,7 +124,7 @@ class Fitter:
             rows += [clues[judged], clues[self._rare]]
             is_present = np.isin(judged, self._labeller.vocabulary.lineage[present[present >= 0]])
             truths += [is_present, self._are_mentioned(example.photo)]
-        return _logistic(np.concatenate(rows), np.concatenate(truths))
+        return logistic(np.concatenate(rows), np.concatenate(truths))
 
     def _fit_subject(self, examples: list[Example]) -> list[float]:
         rows, truths = [], []
@@ -135,7 +135,7 @@ class Fitter:
                 if verdict.in_whole[label] > 0.03:
                     rows.append(verdict.subject_clues[label])
                     truths.append(name in example.photo.objects)
-        return _logistic(np.array(rows), np.array(truths))
+        return logistic(np.array(rows), np.array(truths))
 
     def _are_mentioned(self, photo: photos.Photo) -> Mask:
         """For the rare labels, captions stand in for the truth. They leave much out, so the
@@ -158,7 +158,7 @@ class Fitter:
             for label in np.intersect1d(judged, np.flatnonzero(verdict.presence > 0.8)):
                 rows.append(self._labeller.region_clues(verdict, label)[classes >= 0])
                 truths += [label in lineage[c] or c in lineage[label] for c in classes if c >= 0]
-        return _logistic(np.concatenate(rows), np.array(truths))
+        return logistic(np.concatenate(rows), np.array(truths))
 
 
 def _unfitted() -> LabelWeights:
@@ -174,7 +174,7 @@ def _unfitted() -> LabelWeights:
     )
 
 
-def _logistic(clues: Floats, truth: Integers) -> list[float]:
+def logistic(clues: Floats, truth: Integers) -> list[float]:
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = clues @ weights
         return float(np.logaddexp(0, odds).sum() - truth @ odds), clues.T @ (

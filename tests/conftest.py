@@ -25,7 +25,7 @@ def home(tmp_path_factory):
 def models():
     from cutline.runtime import store
 
-    for name in store.missing():
+    for name in store.missing("full"):
         store.ensure(name)
 
 

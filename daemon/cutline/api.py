@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import get_args
 
 from cutline.pipeline import describe_page
-from cutline.records import Depth, PageDescription
+from cutline.records import Depth, PageDescription, Request
 from cutline.runtime.manifest import revisions
 from cutline.sources.opener import Opener
 from cutline.sources.page import OpenPage
@@ -22,6 +22,7 @@ def describe(
     *,
     render: bool = True,
     labels: Iterable[str] = (),
+    ask: str | None = None,
 ) -> PageDescription:
     """Describe the images of a URL, a saved page or an image file.
 
@@ -30,10 +31,11 @@ def describe(
     if depth not in get_args(Depth):
         raise ValueError(f"depth must be one of {get_args(Depth)}, not {depth!r}")
     name = os.fspath(source)
+    request = Request("full" if ask else depth, tuple(labels), ask)
 
     def work() -> PageDescription:
         with Opener(render=render) as opener, opener.open(name) as page:
-            return describe_open_page(name, page, depth, tuple(labels))
+            return describe_open_page(name, page, request)
 
     # The browser and the fetcher run event loops of their own, which cannot start in a thread
     # that has one, such as a notebook's.
@@ -41,14 +43,12 @@ def describe(
         return thread.submit(work).result()
 
 
-def describe_open_page(
-    source: str, page: OpenPage, depth: Depth, labels: tuple[str, ...] = ()
-) -> PageDescription:
-    latest = {update.picture: update.description for update in describe_page(page, depth, labels)}
+def describe_open_page(source: str, page: OpenPage, request: Request) -> PageDescription:
+    latest = {update.picture: update.description for update in describe_page(page, request)}
     return PageDescription(
         source=source,
         title=page.snapshot.title or None,
         language=page.snapshot.language.strip().replace("_", "-").partition("-")[0].lower() or None,
-        models=revisions() if depth != "captions" else {},
+        models=revisions(request.depth),
         images=list(latest.values()),
     )

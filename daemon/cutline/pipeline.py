@@ -2,27 +2,21 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from cutline.fusion.summary import summarise
 from cutline.page.addresses import shortened
 from cutline.page.article import main_text
 from cutline.page.figures import Figure, Figures
-from cutline.records import Depth, Description
+from cutline.page.snapshot import Snapshot
+from cutline.records import Description, Request, Update
 from cutline.sources.page import OpenPage
 
 if TYPE_CHECKING:
-    from cutline.fusion.describer import Describer
-
-
-class Update(Struct):
-    picture: int
-    """Its position among the snapshot's pictures."""
-    description: Description
-    final: bool
+    from cutline.fusion.describer import Describer, PageContext
 
 
 @cache
@@ -33,33 +27,49 @@ def describer() -> "Describer":
     return Describer()
 
 
+class Study:
+    """What is worked out once for a snapshot, however often its images are asked about."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._unasked: Figures | None = None
+
+    def figures(self, asked: int | None) -> Figures:
+        if asked is None:
+            self._unasked = self._unasked or Figures(self.snapshot)
+            return self._unasked
+        if self._unasked and self._unasked.all[asked].is_content:
+            return self._unasked
+        return Figures(self.snapshot, asked)
+
+    @cached_property
+    def context(self) -> "PageContext":
+        return describer().context(main_text(self.snapshot), self.snapshot.language)
+
+
 def describe_page(
-    page: OpenPage, depth: Depth, labels: tuple[str, ...] = (), only: Sequence[int] | None = None
+    page: OpenPage, request: Request, only: Sequence[int] | None = None, study: Study | None = None
 ) -> Iterator[Update]:
-    """First every image with its role and caption; then, at depth "facets", each content image
-    again, complete. `only` limits both to some pictures, in its own order."""
-    figures = Figures(page.snapshot, page.asked)
+    """First every image with its role and caption; then, at the other depths, each content image
+    again until it is complete. `only` limits both to some pictures, in its own order."""
+    study = study or Study(page.snapshot)
+    figures = study.figures(page.asked)
     pending = []
     for figure in figures.all if only is None else [figures.all[number] for number in only]:
         description = _first_description(page, figure)
-        is_final = depth == "captions" or not figure.is_content
+        is_final = request.depth == "captions" or description.role == "decorative"
         yield Update(figure.image.number, description, is_final)
         if not is_final:
             pending.append((figure, description))
-    if not pending:
-        return
 
-    snapshot = page.snapshot
-    context = describer().context(main_text(snapshot), snapshot.language)
     for figure, first in pending:
-        image = figure.image
-        content = page.at_hand(image.number, image.url) or page.obtain(image.number, image.url)
-        description = describer().describe(
-            first, figures.words_about(figure), content, context, labels
-        )
-        description.sha256 = first.sha256 or _fingerprint(content)
-        description.summary = summarise(description)
-        yield Update(image.number, description, final=True)
+        content = page.content(figure.image.number)
+        first = replace(first, sha256=first.sha256 or _fingerprint(content))
+        words = figures.words_about(figure)
+        for description, is_final in describer().describe(
+            first, words, content, study.context, request
+        ):
+            yield Update(figure.image.number, description, is_final)
 
 
 def _first_description(page: OpenPage, figure: Figure) -> Description:
@@ -70,9 +80,9 @@ def _first_description(page: OpenPage, figure: Figure) -> Description:
         sha256=_fingerprint(page.at_hand(image.number, image.url)),
         kind=image.kind,
         box=image.box,
-        role="content" if figure.is_content else "decorative",
+        role="content" if figure.is_content and image.url not in page.furniture else "decorative",
         alt=image.alt,
-        caption=figure.caption,
+        caption=figure.caption if image.url not in page.furniture else None,
         mentions=figure.mentions,
     )
     description.summary = summarise(description)

@@ -5,13 +5,15 @@ from typing import Literal
 from msgspec import Struct, field
 
 SCHEMA = 1
+MAX_LABELS = 5000
+MAX_QUESTION = 500
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in CSS pixels of the page."""
 Ring = list[tuple[float, float]]
 """A closed outline in fractions of the image's width and height."""
 
-Depth = Literal["captions", "facets"]
+Depth = Literal["captions", "facets", "full"]
 Kind = Literal["img", "background", "svg", "canvas", "video", "audio"]
 Role = Literal["content", "decorative"]
 ImageType = Literal[
@@ -22,6 +24,14 @@ Evidence = Literal[
 ]
 Correspondence = Literal["component", "whole", "illustrative", "metaphorical", "background"]
 FacetName = Literal["object", "scene", "perceptual", "abstract"]
+
+
+class Request(Struct, frozen=True):
+    """What is wanted of each image."""
+
+    depth: Depth = "facets"
+    labels: tuple[str, ...] = ()
+    ask: str | None = None
 
 
 class Caption(Struct):
@@ -91,6 +101,7 @@ class DetectedObject(Struct):
     label: str
     confidence: float
     box: tuple[float, float, float, float]
+    """Left, top, width and height in fractions of the image."""
 
 
 class Description(Struct, kw_only=True):
@@ -114,6 +125,15 @@ class Description(Struct, kw_only=True):
     sentence: str | None = None
     answer: str | None = None
     problem: str | None = None
+
+
+class Update(Struct):
+    """One image's description so far."""
+
+    picture: int
+    """Its position among the snapshot's pictures."""
+    description: Description
+    final: bool
 
 
 class PageDescription(Struct, kw_only=True):

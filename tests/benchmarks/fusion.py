@@ -18,9 +18,12 @@ from cutline.api import describe_open_page
 from cutline.fusion.summary import MISMATCH
 from cutline.page.markup import read_html
 from cutline.pipeline import describer
+from cutline.records import Request
 from cutline.sources.page import OpenPage
+from cutline.vision.exposure import Exposure
 from models import photos
 from tests.benchmarks.labels import Judge, count_tags, f1
+from tests.benchmarks.timing import forget_images, unseen
 
 STEM = PorterStemmer().stem
 
@@ -31,7 +34,7 @@ def describe(caption, content=None, around=("", "")):
     page = OpenPage(
         read_html(f"<html lang=en><article>{before}{figure}{after}", ""), lambda *_: content
     )
-    return describe_open_page("", page, "facets").images[0]
+    return describe_open_page("", page, Request("facets")).images[0]
 
 
 def tuples(triples):
@@ -96,7 +99,7 @@ def mismatch(data):
     eyes, scores, flags = describer().eyes, {True: [], False: []}, Counter()
     for photo, other in zip(chosen, random.Random(0).sample(chosen, len(chosen)), strict=True):
         content = photo.path.read_bytes()
-        sight = eyes.look(content)
+        sight = eyes.look(Exposure(content))
         for is_own, caption in ((True, photo.captions[0]), (False, other.captions[0])):
             scores[is_own].append(describer().prober.likeness(sight, caption))
             found = describe(caption, content).caption
@@ -110,7 +113,7 @@ def mismatch(data):
 def share_of_time(data):
     """WordNet's entries are kept once read, so a process gets quicker. No caption is seen twice."""
     eyes, chosen = describer().eyes, photos.coco(data)
-    describer().warm_up()
+    describer().warm_up("facets")
     for name, part in (
         ("first 100 images", chosen[:100]),
         ("next 386", chosen[100:486]),
@@ -120,7 +123,8 @@ def share_of_time(data):
         for photo in part:
             content = photo.path.read_bytes()
             start = time.perf_counter()
-            eyes.look(content)
+            eyes.look(unseen(content))
+            forget_images()
             middle = time.perf_counter()
             describe(photo.captions[3], content, (photo.captions[4], ""))
             vision.append(middle - start)

@@ -18,6 +18,7 @@ from PIL import Image, ImageChops, ImageDraw
 from cutline.language.lexicon import Lexicon
 from cutline.runtime import store
 from cutline.vision.encoders import Encoders
+from cutline.vision.exposure import Exposure
 from cutline.vision.labelling import LabelWeights
 from cutline.vision.sight import Eyes
 from models import photos
@@ -73,7 +74,7 @@ def painted(regions, names, size):
 
 def count_regions(eyes, photo, names, counts):
     mask = photo.mask()
-    sight = eyes.look(photo.path.read_bytes(), names)
+    sight = eyes.look(Exposure(photo.path.read_bytes()), names)
     counts["right pixels"] += (painted(sight.regions, names, mask.shape[::-1]) == mask).sum()
     counts["pixels"] += (mask != photos.VOID).sum()
     if regions := list(photo.true_regions()):
@@ -151,14 +152,14 @@ def coco(data, encoders):
             eyes = Eyes(encoders, weights)
             judge = Judge(eyes.open_naming.labeller.vocabulary, objects)
             for photo in tested:
-                tags = eyes.look(photo.path.read_bytes(), objects).tags
+                tags = eyes.look(Exposure(photo.path.read_bytes()), objects).tags
                 count_tags({tag.label.name for tag in tags}, photo.objects, listed[name])
                 if photo.mask() is not None:
                     count_regions(eyes, photo, distinct, stuff[name])
                 if name == "Cutline":
                     meant = [
                         judge.classes_of(t.label.name, t.label.sense)
-                        for t in eyes.look(photo.path.read_bytes()).tags
+                        for t in eyes.look(Exposure(photo.path.read_bytes())).tags
                     ]
                     judged.update(
                         said=sum(map(bool, meant)),

@@ -4,6 +4,19 @@ import time
 
 import numpy as np
 
+from cutline.pipeline import describer
+from cutline.vision.exposure import Exposure
+
+
+def forget_images():
+    """No timing may gain from the cache."""
+    describer().forget()
+
+
+def unseen(content):
+    forget_images()
+    return Exposure(content)
+
 
 def side_by_side(rivals, inputs, rounds=3):
     """Each rival's milliseconds for each input. They take turns, so that all meet the same load."""

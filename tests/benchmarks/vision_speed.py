@@ -22,7 +22,7 @@ from cutline.runtime.inputs import SIGLIP_INPUT
 from cutline.runtime.manifest import manifest
 from cutline.runtime.sessions import OVERFLOW_PROBE, Session
 from cutline.vision.sight import Eyes
-from tests.benchmarks.timing import side_by_side
+from tests.benchmarks.timing import side_by_side, unseen
 
 
 def opened(content):
@@ -62,7 +62,7 @@ def main(data):
         "Cutline's embedding": lambda content: eyes.encoders.embed(opened(content))[0],
         "fp32 ONNX embedding": lambda content: fp32.run(SIGLIP_INPUT.patches(opened(content))),
         "transformers' embedding": transformers,
-        "Cutline's whole pass": eyes.look,
+        "Cutline's whole pass": lambda content: eyes.look(unseen(content)),
     }
     photos, graphics = (
         [path.read_bytes() for path in sorted((data / "photos" / name / "images").iterdir())[:40]]

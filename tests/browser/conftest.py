@@ -2,6 +2,7 @@ import pytest
 from PIL import Image
 
 from cutline.api import describe_open_page
+from cutline.records import Request
 from cutline.sources.browsers import find_browser
 from cutline.sources.opener import Opener
 from tests.support import PROSE
@@ -37,6 +38,6 @@ def render(opener, tmp_path):
             f"{STYLE}{PROSE * 2}{body.format(prose=PROSE, **images)}{PROSE * 2}", "utf-8"
         )
         with opener.open(str(page)) as opened:
-            return describe_open_page("page", opened, depth).images
+            return describe_open_page("page", opened, Request(depth)).images
 
     return describe

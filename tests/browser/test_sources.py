@@ -8,6 +8,7 @@ import pytest
 import cutline
 from cutline import SourceError
 from cutline.api import describe_open_page
+from cutline.records import Request
 from cutline.sources.opener import Opener
 from tests.support import PROSE, mock_server, photo_bytes
 
@@ -25,7 +26,7 @@ KINDS = {
 
 def describe(opener, source, depth="captions"):
     with opener.open(str(source)) as page:
-        return describe_open_page("", page, depth).images
+        return describe_open_page("", page, Request(depth)).images
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -139,3 +139,39 @@ def test_another_program_on_the_port_never_gets_the_token(tmp_path):
         (tmp_path / "port").write_text(url.rpartition(":")[2])
         assert cutline("status", CUTLINE_HOME=str(tmp_path)).returncode == 1
     assert [request.headers["Authorization"] for request in seen] == [None]
+
+
+def lines_of(daemon, path, data):
+    return [json.loads(line) for line in call(daemon, "POST", path, data=data).iter_lines()]
+
+
+def test_at_depth_full_the_lighter_result_comes_before_the_sentence(daemon):
+    images = {0: photo_bytes("coffee.png")}
+    lines = lines_of(daemon, "/v1/describe", body(depth="full", images=images))
+    *earlier, last = [line for line in lines if "picture" in line]
+    assert not any(line["final"] for line in earlier)
+    assert any(e["description"]["type"] and not e["description"]["sentence"] for e in earlier)
+    assert any((e["description"]["sentence"] or "").endswith("…") for e in earlier)
+    assert last["final"]
+    assert "coffee" in last["description"]["sentence"]
+
+
+def test_a_question_is_answered_and_a_bad_image_explained(daemon):
+    question = {"image": photo_bytes("chelsea.png"), "question": "What animal is this?"}
+    *_, answer, end = lines_of(daemon, "/v1/ask", msgspec.json.encode(question))
+    assert ("cat" in answer["answer"].lower(), end) == (True, {"done": True})
+    broken = msgspec.json.encode({**question, "image": b"junk"})
+    assert "not an image" in lines_of(daemon, "/v1/ask", broken)[-1]["error"]
+
+
+def test_a_named_page_need_not_be_sent_again(daemon):
+    first = lines_of(daemon, "/v1/describe", body(page="mine"))
+    assert lines_of(daemon, "/v1/describe", body(page="mine", snapshot=None)) == first
+    unknown = call(daemon, "POST", "/v1/describe", data=body(page="other", snapshot=None))
+    assert unknown.status_code == 410
+
+
+def test_a_daemon_told_to_exits_when_idle(tmp_path, models):
+    result = cutline("serve", "--port", 0, "--idle-exit", 1, CUTLINE_HOME=str(tmp_path))
+    assert result.returncode == 0
+    assert not (tmp_path / "port").exists()

@@ -80,17 +80,17 @@ def test_a_model_is_fetched_once_and_converted(install):
 def test_a_cut_download_says_so_and_goes_on_where_it_stopped(install):
     with pytest.raises(ModelError, match=r"could not download model\.safetensors.*CUTLINE_MODELS"):
         install(cut_short)
-    assert "dinov2" in store.missing()
+    assert "dinov2" in store.missing("facets")
     (request,) = install(ranged)
     assert request.headers["Range"] != "bytes=0-"
-    assert "dinov2" not in store.missing()
+    assert "dinov2" not in store.missing("facets")
 
 
 def test_a_server_that_cannot_resume_starts_the_file_again(install):
     with pytest.raises(ModelError):
         install(cut_short)
     install(lambda _: (200, {}, CHECKPOINT))
-    assert "dinov2" not in store.missing()
+    assert "dinov2" not in store.missing("facets")
 
 
 def test_a_changed_file_is_refused_and_not_kept(install):
@@ -133,4 +133,4 @@ def test_a_conversion_that_loses_the_result_is_refused(tmp_path):
         )
 
     with pytest.raises(ModelError, match="lost too much"):
-        convert_tower(tower, {}, np.array([[1e6, 1]], np.float32), tmp_path / "tower.onnx")
+        convert_tower(tower, {}, tmp_path / "tower.onnx", np.array([[1e6, 1]], np.float32))

@@ -11,6 +11,7 @@ from cutline.runtime import store
 from cutline.vision import colours, outlines
 from cutline.vision.context import Context
 from cutline.vision.encoders import GRID
+from cutline.vision.exposure import Exposure
 from cutline.vision.vocabulary import Vocabulary
 from tests.support import encoded, photo, photo_bytes
 
@@ -68,7 +69,7 @@ def test_the_embedding_is_the_one_that_pytorch_gives(eyes):
     ],
 )
 def test_the_subject_is_named_and_outlined(eyes, name, label, inside, outside):
-    sight = eyes.look(photo_bytes(name))
+    sight = eyes.look(Exposure(photo_bytes(name)))
     (subject,) = (region for region in sight.regions if region.subject)
     assert (sight.type, subject.label) == ("photo", label)
     assert covers(subject, *inside)
@@ -83,28 +84,30 @@ def test_a_chart_gets_no_objects(eyes):
         draw.rectangle((60 + 80 * n, 290 - height, 115 + 80 * n, 289), "steelblue")
         draw.text((72 + 80 * n, 296), str(2020 + n), "black")
         draw.text((16, 280 - 60 * n), str(10 * n), "black")
-    sight = eyes.look(encoded(chart))
+    sight = eyes.look(Exposure(encoded(chart)))
     assert (sight.type, sight.tags, sight.regions) == ("chart", [], [])
 
 
 def test_a_page_of_print_is_text(eyes):
-    assert eyes.look(photo_bytes("page.png")).type == "text"
+    assert eyes.look(Exposure(photo_bytes("page.png"))).type == "text"
 
 
 @pytest.mark.parametrize("colour", ["black", "white", (0, 0, 0, 0)])
 def test_a_blank_image_gets_nothing(eyes, colour):
-    sight = eyes.look(encoded(Image.new("RGBA", (300, 200), colour)))
+    sight = eyes.look(Exposure(encoded(Image.new("RGBA", (300, 200), colour))))
     assert (sight.type, sight.tags, sight.regions, sight.qualities) == ("blank", [], [], [])
 
 
 def test_the_users_labels_come_back_verbatim(eyes):
-    sight = eyes.look(photo_bytes("chelsea.png"), ("Kitty Cat", "submarine", "a bowl of soup"))
+    sight = eyes.look(
+        Exposure(photo_bytes("chelsea.png")), ("Kitty Cat", "submarine", "a bowl of soup")
+    )
     assert [tag.label.name for tag in sight.tags] == ["Kitty Cat"]
     assert all(region.label for region in sight.regions)
 
 
 def test_the_best_of_a_wrong_list_labels_regions_but_is_not_present(eyes):
-    sight = eyes.look(photo_bytes("chelsea.png"), ("submarine", "cathedral"))
+    sight = eyes.look(Exposure(photo_bytes("chelsea.png")), ("submarine", "cathedral"))
     assert sight.tags == []
     assert {region.label for region in sight.regions} <= {"submarine", "cathedral"}
 
@@ -119,14 +122,16 @@ def test_the_best_of_a_wrong_list_labels_regions_but_is_not_present(eyes):
 )
 def test_qualities_are_told_only_where_they_hold(eyes, change, quality):
     original = photo("astronaut.png").convert("RGB")
-    assert quality not in dict(eyes.look(encoded(original)).qualities)
-    assert quality in dict(eyes.look(encoded(change(original))).qualities)
+    assert quality not in dict(eyes.look(Exposure(encoded(original))).qualities)
+    assert quality in dict(eyes.look(Exposure(encoded(change(original)))).qualities)
 
 
 def test_transparent_pixels_have_no_colour(eyes):
     sticker = Image.new("RGBA", (200, 200))
     ImageDraw.Draw(sticker).ellipse((70, 70, 130, 130), "#d02020")
-    assert [word for word, _ in eyes.look(encoded(sticker)).qualities][:1] == ["mostly red"]
+    assert [word for word, _ in eyes.look(Exposure(encoded(sticker))).qualities][:1] == [
+        "mostly red"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 
+from cutline.records import Depth
 from cutline.runtime import store
 
 # Control and direction characters in a page's text could redraw or reorder the terminal.
@@ -24,9 +25,9 @@ def show_warnings() -> None:
     logging.getLogger("cutline").addHandler(handler)
 
 
-def fetch_missing_models() -> None:
+def fetch_missing_models(depth: Depth) -> None:
     """With a progress bar, which the models' own first use would not have."""
-    if not store.missing():
+    if not store.missing(depth):
         return
     from rich import progress
     from rich.console import Console
@@ -52,5 +53,5 @@ def fetch_missing_models() -> None:
                     console.print(step)
             bar.update(steps[step], completed=done, total=total)
 
-        for name in store.missing():
+        for name in store.missing(depth):
             store.ensure(name, report)

@@ -23,7 +23,7 @@ from cutline.sources.browsers import find_browser
 
 
 def run(options: Namespace) -> int:
-    fetch_missing_models()
+    fetch_missing_models("facets")
     page = write_site(folders.home() / "demo")
     executable = find_browser()
     if not _has_display():
@@ -80,7 +80,13 @@ def _daemon() -> Iterator[int]:
 def _print(page: Path) -> int:
     report = page.with_name("annotated.html")
     options = Namespace(
-        sources=[str(page)], depth="facets", json=False, labels=None, no_render=False, html=report
+        sources=[str(page)],
+        depth="facets",
+        json=False,
+        labels=None,
+        ask=None,
+        no_render=False,
+        html=report,
     )
     status = describe.run(options)
     print(f"The annotated page is {report}")

@@ -11,24 +11,26 @@ from w3lib.encoding import html_to_unicode
 from cutline.api import describe_open_page
 from cutline.cli.console import complain, fetch_missing_models, show_warnings
 from cutline.errors import SourceError, UsageError
-from cutline.records import PageDescription
+from cutline.records import MAX_LABELS, MAX_QUESTION, PageDescription, Request
+from cutline.runtime import store
 from cutline.sources.opener import Opener
 from cutline.sources.saved import read_file
 
 if TYPE_CHECKING:
     from cutline.cli.report import Report
 
-_MOST_LABELS = 5000
-
 
 def run(options: Namespace) -> int:
     show_warnings()
     labels = _read_labels(options.labels) if options.labels else ()
+    if options.ask is not None and not 0 < len(options.ask.strip()) <= MAX_QUESTION:
+        raise UsageError(f"--ask takes a question of 1 to {MAX_QUESTION} characters")
+    request = Request("full" if options.ask else options.depth, labels, options.ask)
     report = _new_report(options) if options.html else None
     failed = False
     with Opener(render=not options.no_render) as opener:
         for source in options.sources:
-            described = _describe(opener, source, options, labels, report)
+            described = _describe(opener, source, request, report)
             failed = failed or described.error is not None
             _print(described, as_json=options.json)
     if report:
@@ -39,17 +41,20 @@ def run(options: Namespace) -> int:
 def _describe(
     opener: Opener,
     source: str,
-    options: Namespace,
-    labels: tuple[str, ...],
+    request: Request,
     report: "Report | None",
 ) -> PageDescription:
     # A file name need not be valid Unicode, but JSON must be.
     name = source.encode(errors="replace").decode()
     try:
         with opener.open(source) as page:
-            if options.depth != "captions":
-                fetch_missing_models()
-            described = describe_open_page(name, page, options.depth, labels)
+            if request.depth == "full" and sys.stdout.isatty() and store.missing("full"):
+                fetch_missing_models(
+                    "facets"
+                )  # The user need not wait for a download to see these.
+                _print(describe_open_page(name, page, Request()), as_json=False)
+            fetch_missing_models(request.depth)
+            described = describe_open_page(name, page, request)
             if report:
                 report.add(described, page)
     except SourceError as error:
@@ -87,8 +92,8 @@ def _read_labels(name: str) -> tuple[str, ...]:
     except SourceError as error:
         raise UsageError(f"--labels {name}: {error}") from error
     labels = tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
-    if "\0" in text or not 0 < len(labels) <= _MOST_LABELS:
+    if "\0" in text or not 0 < len(labels) <= MAX_LABELS:
         raise UsageError(
-            f"--labels {name}: must be text with 1 to {_MOST_LABELS:,} labels, one a line"
+            f"--labels {name}: must be text with 1 to {MAX_LABELS:,} labels, one a line"
         )
     return labels

@@ -36,13 +36,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     describe.add_argument(
         "--depth",
-        choices=["captions", "facets"],
+        choices=["captions", "facets", "full"],
         default="facets",
-        help="captions reads the page alone and needs no model (default: facets)",
+        help="captions needs no model; full adds boxes, text and a sentence (default: facets)",
     )
     describe.add_argument("--json", action="store_true", help="print one line of JSON a source")
     describe.add_argument("--html", metavar="FILE", help="also write an annotated report")
     describe.add_argument("--labels", metavar="FILE", help="look for these labels, one a line")
+    describe.add_argument("--ask", metavar="TEXT", help="ask this of each image, at depth full")
     describe.add_argument("--no-render", action="store_true", help="use no browser, and no layout")
 
     command("demo", "show Cutline at work on a sample page")
@@ -53,6 +54,9 @@ def _parser() -> argparse.ArgumentParser:
         default=DEFAULT_PORT,
         metavar="N",
         help="0 for any (default: %(default)s)",
+    )
+    serve.add_argument(
+        "--idle-exit", type=float, metavar="SECONDS", help="exit after so long without work"
     )
     command("pair", "show how to connect the extension to the daemon")
     command("status", "say whether the daemon is running")

@@ -1,13 +1,16 @@
 """A description as labelled lines of plain text, for the terminal and the report."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from cutline.fusion.english import plural
 from cutline.records import Description, Evidence, PageDescription, Term
 
 _FACET_NAMES = {"object": "Objects", "scene": "Scene", "perceptual": "Looks", "abstract": "About"}
 
 Entry = tuple[str, str]
 """A statement, and a note on where it comes from."""
+Row = tuple[str, list[Entry]]
 
 
 def worth_showing(page: PageDescription) -> dict[int, Description]:
@@ -22,7 +25,15 @@ def worth_showing(page: PageDescription) -> dict[int, Description]:
     return {position: page.images[position] for position in first.values()}
 
 
-def rows(image: Description) -> Iterator[tuple[str, list[Entry]]]:
+def rows(image: Description) -> list[Row]:
+    return [*_in_sentences(image), *_in_terms(image)]
+
+
+def _in_sentences(image: Description) -> Iterator[Row]:
+    if image.answer:
+        yield "Answer", [(image.answer, "the model's guess")]
+    if image.sentence:
+        yield "Sentence", [(image.sentence, "pixels")]
     if caption := image.caption:
         yield "Caption", [(caption.text, f"{caption.confidence:.0%}: {', '.join(caption.clues)}")]
         if caption.credit:
@@ -31,6 +42,11 @@ def rows(image: Description) -> Iterator[tuple[str, list[Entry]]]:
         yield "Alt", [(image.alt.strip(), "")]
     for mention in image.mentions[:3]:
         yield "Mention", [(mention.text, "")]
+    if image.text:
+        yield "Text", [(image.text.replace("\n", " / "), "")]
+
+
+def _in_terms(image: Description) -> Iterator[Row]:
     for facet, name in _FACET_NAMES.items():
         if terms := getattr(image.facets, facet):
             yield (
@@ -50,12 +66,16 @@ def rows(image: Description) -> Iterator[tuple[str, list[Entry]]]:
                 for region in labelled
             ],
         )
+    if image.objects:
+        boxes = Counter(thing.label for thing in image.objects)
+        yield "Boxes", [(label, f"{n} boxes" if n > 1 else "") for label, n in boxes.items()]
     if image.problem:
         yield "Problem", [(image.problem, "")]
 
 
 def _worded(term: Term) -> str:
-    return " ".join([*([str(term.count)] if term.count else []), *term.attributes, term.label])
+    noun = plural(term.label) if (term.count or 0) > 1 else term.label
+    return " ".join([*([str(term.count)] if term.count else []), *term.attributes, noun])
 
 
 def _source(evidence: list[Evidence]) -> str:

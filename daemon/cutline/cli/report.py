@@ -8,7 +8,6 @@ from pathlib import Path
 
 from cutline.cli import outline
 from cutline.errors import CutlineError
-from cutline.page.addresses import image_address
 from cutline.records import Description, PageDescription
 from cutline.sources.page import OpenPage
 from cutline.vision.decoding import UnreadableImageError, decode
@@ -46,9 +45,8 @@ class Report:
 
 
 def _picture(page: OpenPage, position: int, image: Description) -> str:
-    url = image_address(page.snapshot, page.snapshot.pictures[position])
     with suppress(UnreadableImageError):
-        if content := page.at_hand(position, url) or page.obtain(position, url):
+        if content := page.content(position):
             copy = io.BytesIO()
             decode(content).image.save(copy, "JPEG", quality=85)
             source = f"data:image/jpeg;base64,{base64.b64encode(copy.getvalue()).decode()}"

@@ -14,23 +14,28 @@ from cutline.server.daemon import running_daemon
 
 def run(options: Namespace) -> int:
     show_warnings()
-    asyncio.run(_serve(options.port))
+    asyncio.run(_serve(options.port, options.idle_exit))
     # The worker may be inside a model, where an orderly exit would wait for it or abort.
     sys.stderr.flush()
     os._exit(0)
 
 
-async def _serve(port: int) -> None:
+async def _serve(port: int, idle_exit: float | None) -> None:
     async with running_daemon(port) as daemon:
         with suppress(NotImplementedError):  # Windows has no signal handlers here.
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, daemon.stop_requested.set)
-        complain(f"listening on http://{HOST}:{daemon.port}; `cutline pair` connects the extension")
-        reported = None
+        complain(f"listening on http://{HOST}:{daemon.port}")
+        reported = dict.fromkeys(daemon.service.models, "unused")
         while not daemon.stop_requested.is_set():
-            readiness = daemon.worker.readiness
-            if readiness != reported:
-                complain(readiness.detail or readiness.state)
-                reported = readiness
+            is_preparing = False
+            for depth, models in daemon.service.models.items():
+                is_preparing |= models.readiness.state == "preparing"
+                if (news := models.readiness.detail or models.readiness.state) != reported[depth]:
+                    complain(f"{depth}: {news}")
+                    reported[depth] = news
+            if idle_exit and not is_preparing and daemon.routes.idle_seconds > idle_exit:
+                return
+            daemon.service.drop_old_pages()
             with suppress(TimeoutError):
                 await asyncio.wait_for(daemon.stop_requested.wait(), 1)

@@ -16,4 +16,6 @@ def run(options: Namespace) -> int:
     status = msgspec.json.decode(client.call(port, "GET", "/v1/status"), type=Status)
     print(f"Cutline {status.version} is running on {client.HOST}:{port} (process {status.pid}).")
     print(f"Models: {status.models.detail or status.models.state}")
+    if (full := status.full_models) and full.state != "unused":
+        print(f"Models of depth full: {full.detail or full.state}")
     return 0

@@ -35,5 +35,4 @@ def is_mismatch(reading: Reading, claims: dict[Phrase, Claim], likeness: float) 
     """Whether a caption names plain things, and the picture is nothing like any of it."""
     named = [claims[noun.phrase] for noun in reading.nouns]
     leads_with_thing = bool(named) and named[0].facet == "object" and not named[0].term.specific
-    is_borne_out = any("pixels" in claim.term.evidence for claim in named[:1])
-    return likeness < _UNRELATED and leads_with_thing and not is_borne_out
+    return likeness < _UNRELATED and leads_with_thing

@@ -1,5 +1,7 @@
 """Putting the claims that hold into the five facets."""
 
+from msgspec.structs import replace
+
 from cutline.fusion.wording import SOURCE_WEIGHTS, Claim
 from cutline.language.phrases import Phrase
 from cutline.language.reader import Reading
@@ -97,3 +99,17 @@ def all_relations(
                 Relation(names[subject], predicate, names[other], round(weight, 2), ["pixels"])
             )
     return sorted(found, key=lambda relation: -relation.weight)[:_MOST_RELATIONS]
+
+
+def with_relations(facets: Facets, seen: list[Relation]) -> Facets:
+    """What the sentence says of two things is more than where their boxes lie."""
+    pairs = [{relation.subject, relation.object} for relation in seen]
+    kept = [
+        relation
+        for relation in facets.relation
+        if relation.evidence != ["pixels"] or {relation.subject, relation.object} not in pairs
+    ]
+    stated = {(relation.subject, relation.predicate, relation.object) for relation in kept}
+    new = {(r.subject, r.predicate, r.object): r for r in seen}
+    kept += [relation for key, relation in new.items() if key not in stated]
+    return replace(facets, relation=sorted(kept, key=lambda relation: -relation.weight))

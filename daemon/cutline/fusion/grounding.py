@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from cutline.fusion.wording import Claim
+from cutline.fusion.wording import Claim, new_claim
 from cutline.language.lexicon import Lexicon
+from cutline.language.reader import Noun
 from cutline.records import Region, Term
 from cutline.vision.labelling import Verdict
 from cutline.vision.naming import Tag
@@ -13,6 +14,9 @@ from cutline.vision.vocabulary import Vocabulary
 
 # The pixels need only confirm what the author says, but must all but prove a word from nearby text.
 _CONFIRMS_AUTHOR, _CONFIRMS_CONTEXT = 0.3, 0.65
+# For a word of the model's sentence. The chances of rare things err far on the low side.
+_CONFIRMS_EVERYDAY, _CONFIRMS_RARE = 0.3, 0.12
+_FITS = 0.0
 _IN_FOCUS = 0.5
 _NOBODY = 0.25
 _UNSEEN, _IF_UNSEEN = 0.05, 0.7
@@ -59,17 +63,19 @@ class Grounder:
         Returns the regions, some named anew by the page, and the tags that no claim accounts for.
         """
         regions, unclaimed = list(sight.regions), list(sight.tags)
-        # Embedding a new noun takes a third as long as the image did, so only the first gets that.
+        # Embedding a new noun takes a third as long as the image did, so only the first gets that,
+        # unless the image is being looked at closely.
         may_embed = True
         for claim in sorted(claims, key=lambda c: -c.term.weight):
-            if claim.names_person and verdict.presence[self._by_name["person"]] < _NOBODY:
+            if claim.names_person and not self.shows_people(sight):
                 claim.facet = "abstract"  # The painter or the photographer.
             if not self._may_be_seen(claim):
                 continue
             finding = self._in_vocabulary(claim, sight, verdict)
-            is_thing = claim.facet == "object" and not self._is_person(claim)
+            is_thing = claim.facet == "object" and not self.is_person(claim.term)
             if finding is None and may_embed and is_thing and claim.term.weight >= _IN_FOCUS:
-                finding, may_embed = self._prober.novel(sight, verdict, claim.term.label), False
+                finding = self._prober.novel(sight, verdict, claim.term.label)
+                may_embed = sight.proposals is not None
             related = [tag for tag in sight.tags if self._accounts_for(claim, tag, finding)]
             presence = max(
                 [finding.presence if finding else 0, *(tag.confidence for tag in related)]
@@ -85,6 +91,47 @@ class Grounder:
                 claim, related, finding.regions if finding and is_thing else [], regions, presence
             )
         return regions, unclaimed + self._companions(claims, sight, verdict)
+
+    def bears_out(self, noun: Noun, sight: Sight) -> bool:
+        """Whether the pixels give any reason to believe a noun that another model has said."""
+        claim, verdict = new_claim(noun), sight.verdict
+        if verdict is None or self.is_person(claim.term):
+            return self.shows_people(sight)
+        if any(self._lexicon.is_kind_of(sense, "body_part.n.01") for sense in claim.senses[:2]):
+            return True  # Whose it is has been checked.
+        finding = self._in_vocabulary(claim, sight, verdict)
+        if claim.facet not in ("object", "scene"):
+            return True
+        if claim.facet == "scene" or not self.is_thing(claim.term):
+            # A setting loses to any thing in front of it, so it has no rivals to beat.
+            fits = self._prober.likeness(sight, f"a photo of a {noun.phrase.label}") >= _FITS
+            return fits or bool(finding and finding.presence >= _CONFIRMS_AUTHOR)
+        if finding and (finding.is_everyday and " " not in noun.phrase.label):
+            return finding.presence >= _CONFIRMS_EVERYDAY
+        # An "astronaut suit" is no suit.
+        own = self._prober.novel(sight, verdict, noun.phrase.label).presence
+        least = _CONFIRMS_EVERYDAY if finding and finding.is_everyday else _CONFIRMS_RARE
+        return max(own, finding.presence if finding else 0) >= least
+
+    def shows_people(self, sight: Sight) -> bool:
+        verdict = sight.verdict
+        return verdict is not None and bool(verdict.presence[self._by_name["person"]] >= _NOBODY)
+
+    def is_thing(self, term: Term) -> bool:
+        """Whether it has a shape of its own, as grass has not."""
+        label = self._by_name.get(term.label.lower().replace(" ", ""))
+        label = self._by_sense.get(term.sense or "") if label is None else label
+        return label is None or self._vocabulary.labels[label].kind == "thing"
+
+    def is_same(self, term: Term, noun: Noun) -> bool:
+        """Whether a term that was seen, or that the author gave, is this noun or a kind of it."""
+        is_kind = noun.senses and self._lexicon.is_kind_of(
+            term.sense or noun.senses[0], noun.senses[0]
+        )
+        return term.label.lower() == noun.phrase.label.lower() or bool(term.sense and is_kind)
+
+    def singular(self, term: Term) -> str:
+        return (self._lexicon.base(term.label, "n") or term.label).replace("_", " ")
 
     def _companions(self, claims: list[Claim], sight: Sight, verdict: Verdict) -> list[Tag]:
         """Weak labels are kept only where they fit what the author says and the pixels bear out."""
@@ -139,7 +186,7 @@ class Grounder:
             for tag in related
             if tag.label.sense != ours
             and self._lexicon.is_kind_of(ours, tag.label.sense or "")
-            and not self._is_person(claim)
+            and not self.is_person(claim.term)
         }
         names = {tag.label.name for tag in related}
         for number, region in enumerate(regions):
@@ -178,7 +225,7 @@ class Grounder:
         if ours is None or theirs is None:
             return False
         is_in_focus = claim.is_authored and claim.term.weight >= _IN_FOCUS
-        if self._is_person(claim):
+        if self.is_person(claim.term):
             return theirs in _PEOPLE and is_in_focus
         if self._lexicon.is_kind_of(theirs, ours):
             return self._lexicon.are_close_kinds(theirs, ours) or ours in self._by_sense
@@ -188,8 +235,8 @@ class Grounder:
         )
         return is_in_focus and is_plausible and self._lexicon.is_kind_of(ours, theirs)
 
-    def _is_person(self, claim: Claim) -> bool:
-        sense = claim.term.sense
+    def is_person(self, term: Term) -> bool:
+        sense = term.sense
         return sense is not None and any(
             self._lexicon.is_kind_of(sense, kind) for kind in (*_PEOPLE, "crowd.n.01")
         )

@@ -2,6 +2,7 @@
 
 import re
 
+from cutline.fusion.english import with_article
 from cutline.records import Description, Term
 
 MISMATCH = "does not seem to match the picture"
@@ -13,84 +14,16 @@ _WORTH_SAYING, _WORTH_ADDING = 0.39, 0.48
 _WORD = re.compile(r"\w+")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?…] ")
 _TYPE_NAMES = {"text": "image of text", "blank": "blank image"}
-_UNCOUNTED = frozenset(
-    [
-        "people",
-        "food",
-        "furniture",
-        "clothing",
-        "fruit",
-        "bread",
-        "meat",
-        "cheese",
-        "rice",
-        "pasta",
-        "soup",
-        "sushi",
-        "coffee",
-        "tea",
-        "milk",
-        "juice",
-        "wine",
-        "beer",
-        "water",
-        "grass",
-        "snow",
-        "ice",
-        "sand",
-        "soil",
-        "mud",
-        "gravel",
-        "moss",
-        "foliage",
-        "hay",
-        "fog",
-        "smoke",
-        "fire",
-        "lava",
-        "wood",
-        "fabric",
-        "paper",
-        "metal",
-        "concrete",
-        "cardboard",
-        "rubble",
-        "rubbish",
-        "graffiti",
-        "lightning",
-        "coral",
-        "ivy",
-        "bamboo",
-        "seaweed",
-        "broccoli",
-        "lettuce",
-        "corn",
-        "bacon",
-        "ice cream",
-        "chocolate",
-        "popcorn",
-        "toast",
-        "scaffolding",
-        "yarn",
-        "soap",
-        "toilet paper",
-        "barbed wire",
-        "sheet music",
-        "outer space",
-        "countryside",
-        "underwater",
-        "snowfall",
-    ]
-)
-_DEFINITE = frozenset(["sky", "sea", "sun", "moon", "Earth", "ground", "floor", "ceiling", "coast"])
+_PLACING = ("on", "in", "beside")
 _TAKEN_FOR_GRANTED = frozenset(["wall", "floor", "ceiling", "ground", "pavement", "furniture"])
-_SINGULAR_IN_S = re.compile(r"(?:ss|us|is|ens|mos|bras)$")
 
 
-def summarise(description: Description) -> str:
+def summarise(description: Description, title: str | None = None) -> str:
+    """`title` is the first line of the text in the image, if that is a heading."""
     if description.role == "decorative":
         return ""
-    return " ".join(filter(None, [_page_says(description), _picture_shows(description)]))
+    parts = _page_says(description), _picture_shows(description), _text_reads(description, title)
+    return " ".join(filter(None, parts))
 
 
 def _page_says(description: Description) -> str:
@@ -98,7 +31,20 @@ def _page_says(description: Description) -> str:
     # A screen reader has just read the alt.
     if caption is None or _words(caption.text) <= _words(description.alt or ""):
         return ""
-    quote = caption.text
+    return f"Captioned {_quoted(caption.text)}"
+
+
+def _text_reads(description: Description, title: str | None) -> str:
+    text = description.text or ""
+    if _words(text) <= _words(description.alt or ""):
+        return ""
+    if title and description.type not in ("photo", "illustration"):
+        rest = " ".join(text.split("\n")[1:])
+        return f"Titled {_quoted(title)} Its text reads {_quoted(rest)}"
+    return f"Its text reads {_quoted(' '.join(text.split()))}"
+
+
+def _quoted(quote: str) -> str:
     if len(quote) > _LONGEST_QUOTE:
         cut = quote[:_LONGEST_QUOTE]
         sentence_end = max(
@@ -107,7 +53,7 @@ def _page_says(description: Description) -> str:
         quote = (
             cut[: sentence_end + 1] if sentence_end > 20 else f"{cut.rpartition(' ')[0] or cut}…"
         )
-    return f"Captioned “{quote}”" + ("" if quote.endswith((".", "!", "?", "…", "。")) else ".")
+    return f"“{quote}”" + ("" if quote.endswith((".", "!", "?", "…", "。")) else ".")
 
 
 def _picture_shows(description: Description) -> str:
@@ -131,14 +77,14 @@ def _picture_shows(description: Description) -> str:
     new = [term for term in new if term.label not in _TAKEN_FOR_GRANTED] or new
     things = _listed(description, new[:_MOST_THINGS])
     place = next(
-        (_with_article(t.label) for t in facets.scene if "pixels" in t.evidence and _is_news(t)), ""
+        (with_article(t.label) for t in facets.scene if "pixels" in t.evidence and _is_news(t)), ""
     )
     doubt = ", unlike its caption" if caption and MISMATCH in caption.clues else ""
     if things and has_known:
-        return f"Appears to be {_with_article(kind, counted=True)} that also shows {things}."
+        return f"Appears to be {with_article(kind)} that also shows {things}."
     subject = f" of {things or place}" if things or place else ""
     setting = f"; the setting looks like {place}" if things and place else ""
-    return f"Appears to be {_with_article(kind, counted=True)}{subject}{doubt}{setting}."
+    return f"Appears to be {with_article(kind)}{subject}{doubt}{setting}."
 
 
 def _is_news(term: Term) -> bool:
@@ -146,22 +92,18 @@ def _is_news(term: Term) -> bool:
 
 
 def _listed(description: Description, terms: list[Term]) -> str:
-    names = {term.label: _with_article(term.label) for term in terms}
+    names = {term.label: with_article(term.label, term.count) for term in terms}
     for relation in description.facets.relation:
-        if relation.evidence == ["pixels"] and {relation.subject, relation.object} <= names.keys():
-            names[relation.subject] += f" {relation.predicate} {names.pop(relation.object)}"
+        if (
+            relation.evidence == ["pixels"]
+            and relation.predicate in _PLACING
+            and {relation.subject, relation.object} <= names.keys()
+        ):
+            # It goes last, or "beside" would seem to cover the rest of the list.
+            subject, other = names.pop(relation.subject), names.pop(relation.object)
+            names[relation.subject] = f"{subject} {relation.predicate} {other}"
     *first, last = [*names.values()] or [""]
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def _with_article(noun: str, *, counted: bool = False) -> str:
-    if noun in _DEFINITE:
-        return f"the {noun}"
-    if not counted and (
-        noun in _UNCOUNTED or (noun.endswith("s") and not _SINGULAR_IN_S.search(noun))
-    ):
-        return noun
-    return f"an {noun}" if re.match(r"[aeio]|u(?!ni|k|te)|hour|SUV", noun) else f"a {noun}"
 
 
 def _words(text: str) -> set[str]:

@@ -69,7 +69,7 @@ def gather_claims(
             claim = next((c for c in distinct if _is_same(c, noun)), None)
             claim = claim or next((c for c in earlier if _is_akin(c, noun, lexicon)), None)
             if claim is None:
-                claim = _new_claim(noun, is_topical)
+                claim = new_claim(noun, is_topical)
                 distinct.append(claim)
             is_first_of_source = evidence not in claim.term.evidence
             # An alt that copies the caption is no second witness.
@@ -90,7 +90,7 @@ def _weight(noun: Noun, evidence: Evidence, is_topical: bool) -> float:
     return min(SOURCE_WEIGHTS[evidence] * salience * (_IF_TOPICAL if is_topical else 1), 0.85)
 
 
-def _new_claim(noun: Noun, is_topical: bool) -> Claim:
+def new_claim(noun: Noun, is_topical: bool = False) -> Claim:
     phrase = noun.phrase
     term = Term(
         label=phrase.label,

@@ -38,6 +38,9 @@ class Noun:
 class Reading:
     nouns: list[Noun]
     links: list[Link]
+    words: list[Word]
+    phrases: list[Phrase]
+    """Those of the nouns, and those that name nothing in particular."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,7 @@ class Reader:
             for link in links
             if link.subject in kept and link.object in kept
         ]
-        return Reading(nouns, [link for link in relations if link])
+        return Reading(nouns, [link for link in relations if link], sentence, phrases)
 
     def _noun(self, phrase: Phrase, nearby: set[str], topic: Topic) -> Noun | None:
         if phrase.name_kind == "DATE":

@@ -14,14 +14,24 @@ from cutline.arrays import Floats
 Shape = list[int | str]
 
 _RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "MultiHeadAttention", "FastGelu"}
+_RUNTIME_OPERATORS = {
+    "DynamicQuantizeMatMul",
+    "FastGelu",
+    "GroupQueryAttention",
+    "MatMulNBits",
+    "MultiHeadAttention",
+    "QuickGelu",
+}
+_BLOCK = 64
 
 
 class Graph:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, *, int8: bool) -> None:
+    def __init__(self, *, int8: bool, blockwise: bool = False) -> None:
+        """`blockwise` int8 is slower on many tokens, but bears the outliers of language models."""
         self._int8 = int8
+        self._blockwise = blockwise
         self._inputs: list[onnx.ValueInfoProto] = []
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
@@ -32,11 +42,17 @@ class Graph:
         return name
 
     def op(self, operator: str, *operands: str | NDArray[Any], **attributes: Any) -> str:
-        names = [x if isinstance(x, str) else self._constant(x) for x in operands]
-        result = f"{operator}_{len(self._nodes)}"
+        return self.ops(1, operator, *operands, **attributes)[0]
+
+    def ops(
+        self, count: int, operator: str, *operands: str | NDArray[Any], **attributes: Any
+    ) -> list[str]:
+        """For an operator with `count` results."""
+        names = [x if isinstance(x, str) else self.constant(x) for x in operands]
+        results = [f"{operator}_{len(self._nodes)}_{n}" for n in range(count)]
         domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
-        self._nodes.append(helper.make_node(operator, names, [result], domain=domain, **attributes))
-        return result
+        self._nodes.append(helper.make_node(operator, names, results, domain=domain, **attributes))
+        return results
 
     @contextmanager
     def exact(self) -> Iterator[None]:
@@ -45,12 +61,14 @@ class Graph:
         yield
         self._int8 = int8
 
-    def linear(self, x: str, weight: Floats, bias: Floats) -> str:
+    def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """`x @ weight.T + bias`."""
-        if not self._int8:
-            return self.op("Add", self.op("MatMul", x, weight.T), bias)
-        steps, scales = _quantise_rows(weight)
-        return self.op("DynamicQuantizeMatMul", x, steps.T, scales, "", bias)
+        if self._int8 and not self._blockwise:
+            steps, scales = _quantise_rows(weight)
+            offset = "" if bias is None else bias
+            return self.op("DynamicQuantizeMatMul", x, steps.T, scales, "", offset)
+        product = self._block_product(x, weight) if self._int8 else self.op("MatMul", x, weight.T)
+        return product if bias is None else self.op("Add", product, bias)
 
     def levelled_linear(self, x: str, weight: Floats, bias: Floats) -> str:
         """A linear layer after a GELU, where a few tokens are far larger than the rest.
@@ -58,11 +76,11 @@ class Graph:
         The runtime quantises all tokens with one scale, which would round the ordinary ones to
         nothing. So each token is divided by its own peak first, and multiplied by it afterwards.
         """
-        if not self._int8:
+        if not self._int8 or self._blockwise:
             return self.linear(x, weight, bias)
         peak = self.op("ReduceMax", x, axes=[-1])
         peak = self.op("Max", peak, np.array(0.5, np.float32))
-        product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
+        product = self.linear(self.op("Div", x, peak), weight)
         return self.op("Add", self.op("Mul", product, peak), bias)
 
     def lookup(self, table: Floats, rows: str) -> str:
@@ -82,10 +100,26 @@ class Graph:
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         return bytes(model.SerializeToString())
 
-    def _constant(self, array: NDArray[Any]) -> str:
+    def constant(self, array: NDArray[Any]) -> str:
         name = f"constant_{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(array, name))
         return name
+
+    def _block_product(self, x: str, weight: Floats) -> str:
+        rows, columns = weight.shape
+        steps, scales = _quantise_rows(weight.reshape(-1, _BLOCK))
+        unsigned = (steps.view(np.uint8) ^ 128).reshape(rows, -1, _BLOCK)
+        return self.op(
+            "MatMulNBits",
+            x,
+            unsigned,
+            scales.reshape(rows, -1),
+            K=columns,
+            N=rows,
+            bits=8,
+            block_size=_BLOCK,
+            accuracy_level=4,  # The input is rounded to int8 too.
+        )
 
 
 def _quantise_rows(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:

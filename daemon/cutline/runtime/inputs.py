@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from cutline.arrays import Floats
 
@@ -14,6 +14,7 @@ from cutline.arrays import Floats
 TEXT_TOKENS = 64
 # The end mark doubles as the padding.
 _END_OF_TEXT = 1
+QUERY_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class ImageInput:
 
 SIGLIP_INPUT = ImageInput(14, 16, mean=(0.5, 0.5, 0.5), deviation=(0.5, 0.5, 0.5))
 DINOV2_INPUT = ImageInput(16, 14, mean=(0.485, 0.456, 0.406), deviation=(0.229, 0.224, 0.225))
+OWLVIT_INPUT = ImageInput(18, 32, mean=(0.4815, 0.4578, 0.4082), deviation=(0.2686, 0.2613, 0.2758))
+SMOLVLM_INPUT = ImageInput(32, 16, mean=(0.5, 0.5, 0.5), deviation=(0.5, 0.5, 0.5))
 
 
 class TextInput:
@@ -58,3 +61,21 @@ class TextInput:
             ids = self._tokenizer.encode(text).ids[: TEXT_TOKENS - 1]
             row[: len(ids)] = ids
         return rows
+
+
+class QueryInput:
+    """OWL-ViT's text: CLIP's byte-pair tokens between a start mark and an end mark."""
+
+    def __init__(self, folder: Path) -> None:
+        pairs = models.BPE.from_file(
+            str(folder / "vocab.json"), str(folder / "merges.txt"), end_of_word_suffix="</w>"
+        )
+        self._tokenizer = Tokenizer(pairs)
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.Whitespace(), pre_tokenizers.ByteLevel(add_prefix_space=False)]
+        )
+
+    def tokens(self, text: str) -> NDArray[np.int64]:
+        start, end = map(self._tokenizer.token_to_id, ("<|startoftext|>", "<|endoftext|>"))
+        ids = self._tokenizer.encode(text.lower()).ids[: QUERY_TOKENS - 2]
+        return np.array([[start, *ids, end]], np.int64)

@@ -1,11 +1,12 @@
 """The pinned models, as listed in `models/manifest.json`."""
 
 from functools import cache
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
 from cutline import folders
+from cutline.records import Depth
 
 
 class PinnedFile(msgspec.Struct, frozen=True):
@@ -19,6 +20,8 @@ class Model(msgspec.Struct, frozen=True):
     source: str
     revision: str
     files: list[PinnedFile]
+    depth: Depth = "facets"
+    """The shallowest depth that needs it."""
 
 
 @cache
@@ -27,5 +30,10 @@ def manifest() -> dict[str, Model]:
     return msgspec.json.decode(listing.read_bytes(), type=dict[str, Model])
 
 
-def revisions() -> dict[str, str]:
-    return {model.source: model.revision for model in manifest().values()}
+def needed(depth: Depth) -> dict[str, Model]:
+    depths = get_args(Depth)
+    return {n: m for n, m in manifest().items() if depths.index(m.depth) <= depths.index(depth)}
+
+
+def revisions(depth: Depth) -> dict[str, str]:
+    return {model.source: model.revision for model in needed(depth).values()}

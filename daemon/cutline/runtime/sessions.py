@@ -18,7 +18,7 @@ onnxruntime.disable_telemetry_events()
 
 
 class Session:
-    """A loaded graph with one input."""
+    """A loaded graph."""
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
@@ -27,10 +27,13 @@ class Session:
         if _int8_overflows(path.with_name(OVERFLOW_PROBE)):
             options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = _load(path, options)
-        self._input_name = self._session.get_inputs()[0].name
+        self._input_names = [tensor.name for tensor in self._session.get_inputs()]
 
-    def run(self, tensor: NDArray[Any]) -> list[Floats]:
-        return list(self._session.run(None, {self._input_name: tensor}))
+    def run(self, *tensors: NDArray[Any]) -> list[Floats]:
+        return list(self._session.run(None, dict(zip(self._input_names, tensors, strict=True))))
+
+    def metadata(self, key: str) -> str:
+        return str(self._session.get_modelmeta().custom_metadata_map[key])
 
 
 def _int8_overflows(probe: Path) -> bool:

@@ -2,13 +2,16 @@
 
 import logging
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from cutline import folders
 from cutline.errors import ModelError
-from cutline.runtime.manifest import manifest
+from cutline.records import Depth
+from cutline.runtime.manifest import manifest, needed
 
 Progress = Callable[[str, int, int | None], None]
 """Is told a step's name, the bytes done, and the bytes in all where the step has a size."""
@@ -26,8 +29,8 @@ def location(name: str) -> Path:
     return folders.models() / f"{name}-{manifest()[name].revision[:12]}-v{_RECIPE_VERSION}"
 
 
-def missing() -> list[str]:
-    return [name for name in manifest() if not location(name).is_dir()]
+def missing(depth: Depth) -> list[str]:
+    return [name for name in needed(depth) if not location(name).is_dir()]
 
 
 def ensure(name: str, progress: Progress = _log_steps) -> Path:
@@ -49,7 +52,6 @@ def _install_once(name: str, target: Path, progress: Progress) -> None:
     from filelock import FileLock
 
     from cutline.runtime.download import download
-    from cutline.runtime.recipes import RECIPES
 
     model = manifest()[name]
     work = target.with_name(f"{target.name}.partial")
@@ -66,9 +68,28 @@ def _install_once(name: str, target: Path, progress: Progress) -> None:
         progress(f"Converting {model.source}", 0, None)
         shutil.rmtree(converted, ignore_errors=True)
         converted.mkdir()
-        RECIPES[name](downloads, converted)
+        _convert(name, downloads, converted)
         converted.rename(target)
         shutil.rmtree(work)
+
+
+def _convert(name: str, downloads: Path, converted: Path) -> None:
+    """In a process of its own, since no other way gives all of its memory back."""
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "cutline.runtime.recipes",
+        name,
+        str(downloads),
+        str(converted),
+    ]
+    outcome = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if outcome.returncode:
+        cause = (
+            outcome.stderr.strip().rpartition("\n")[2] or "it was killed, maybe for want of memory"
+        )
+        raise ModelError(f"could not convert the {name} model in {converted.parents[1]}: {cause}")
 
 
 def _report(progress: Progress, step: str, total: int, done: int) -> None:

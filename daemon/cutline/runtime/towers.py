@@ -1,19 +1,12 @@
-"""The ONNX graphs of each checkpoint: what goes into the shared transformer, and what comes out."""
+"""The graphs of SigLIP and DINOv2: what goes into the shared transformer, and what comes out."""
 
 import numpy as np
 
-from cutline.arrays import Floats
 from cutline.runtime.graph import Graph
 from cutline.runtime.inputs import DINOV2_INPUT, SIGLIP_INPUT, TEXT_TOKENS
 from cutline.runtime.sessions import PROBE_WIDTH
-from cutline.runtime.transformer import LayerNames, Transformer, Weights
+from cutline.runtime.transformer import CLIP_LAYER, LayerNames, Transformer, Weights
 
-_SIGLIP_LAYER = LayerNames(
-    attention_norm="layer_norm1",
-    query_key_value=("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
-    attention_output="self_attn.out_proj",
-    mlp_norm="layer_norm2",
-)
 _DINOV2_LAYER = LayerNames(
     attention_norm="norm1",
     query_key_value=(
@@ -35,7 +28,7 @@ def siglip_image(graph: Graph, weights: Weights) -> bytes:
     patches = graph.input("patches", [1, *SIGLIP_INPUT.shape])
     x = tower.patch_embedding(patches, "vision_model.embeddings.patch_embedding")
     x = graph.op("Add", x, weights["vision_model.embeddings.position_embedding.weight"])
-    x = tower.encoder(x, "vision_model.encoder.layers", _SIGLIP_LAYER)
+    x = tower.encoder(x, "vision_model.encoder.layers", CLIP_LAYER)
     x = tower.norm(x, "vision_model.post_layernorm")
 
     matrices = np.split(weights[f"{_POOLING}.attention.in_proj_weight"], 3)
@@ -59,7 +52,7 @@ def siglip_text(graph: Graph, weights: Weights) -> bytes:
     tokens = graph.input("tokens", ["texts", TEXT_TOKENS], np.int64)
     x = graph.lookup(weights["text_model.embeddings.token_embedding.weight"], tokens)
     x = graph.op("Add", x, weights["text_model.embeddings.position_embedding.weight"])
-    x = tower.encoder(x, "text_model.encoder.layers", _SIGLIP_LAYER)
+    x = tower.encoder(x, "text_model.encoder.layers", CLIP_LAYER)
     last = graph.op("Gather", x, np.array(TEXT_TOKENS - 1), axis=1)
     last = tower.norm(last, "text_model.final_layer_norm")
     with graph.exact():
@@ -73,7 +66,7 @@ def dinov2(graph: Graph, weights: Weights) -> bytes:
     positions = weights["embeddings.position_embeddings"]
     patches = graph.input("patches", [1, *DINOV2_INPUT.shape])
     x = tower.patch_embedding(patches, "embeddings.patch_embeddings.projection")
-    x = graph.op("Add", x, _resize_positions(graph, positions[0, 1:], DINOV2_INPUT.grid))
+    x = graph.op("Add", x, tower.resized_positions(positions[0, 1:], DINOV2_INPUT.grid))
     x = graph.op("Concat", weights["embeddings.cls_token"] + positions[:, :1], x, axis=1)
     x = tower.encoder(x, "encoder.layer", _DINOV2_LAYER)
     return graph.serialise({"tokens": tower.norm(x, "layernorm")})
@@ -84,17 +77,9 @@ def overflow_probe() -> bytes:
     graph = Graph(int8=True)
     weight = np.full((PROBE_WIDTH, PROBE_WIDTH), 1 / PROBE_WIDTH, np.float32)
     x = graph.input("x", [PROBE_WIDTH, PROBE_WIDTH])
-    return graph.serialise({"y": graph.linear(x, weight, np.zeros(PROBE_WIDTH, np.float32))})
+    return graph.serialise({"y": graph.linear(x, weight)})
 
 
 def _embed_pooled(graph: Graph, tower: Transformer, pooled: str) -> str:
     x = graph.linear(pooled, *tower.parameters(f"{_POOLING}.attention.out_proj"))
     return tower.mlp_branch(x, _POOLING, "layernorm")
-
-
-def _resize_positions(graph: Graph, positions: Floats, grid: int) -> str:
-    """Fit position embeddings that were learned on another grid to ours, as in training."""
-    learned, width = round(len(positions) ** 0.5), positions.shape[-1]
-    planes = positions.T.reshape(1, width, learned, learned)
-    resized = graph.op("Resize", planes, "", "", np.array([1, width, grid, grid]), mode="cubic")
-    return graph.op("Transpose", graph.op("Reshape", resized, np.array([width, -1])))

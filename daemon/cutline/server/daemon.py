@@ -12,13 +12,14 @@ from filelock import FileLock, Timeout
 from cutline.errors import CutlineError
 from cutline.server.client import HOST, lock_file, port_file
 from cutline.server.routes import Routes
-from cutline.server.worker import Worker
+from cutline.server.service import Service
 
 
 @dataclass(frozen=True)
 class Daemon:
     port: int
-    worker: Worker
+    service: Service
+    routes: Routes
     stop_requested: asyncio.Event
 
 
@@ -29,16 +30,19 @@ async def running_daemon(port: int) -> AsyncIterator[Daemon]:
     except Timeout as error:
         raise CutlineError("a daemon is running already; `cutline stop` stops it") from error
     with lock, _listening(port) as listener:
-        daemon = Daemon(listener.getsockname()[1], Worker(), asyncio.Event())
-        application = Routes(daemon.port, daemon.worker, daemon.stop_requested.set).application()
+        port, service, stop_requested = listener.getsockname()[1], Service(), asyncio.Event()
+        daemon = Daemon(port, service, Routes(port, service, stop_requested.set), stop_requested)
         runner = web.AppRunner(
-            application, handler_cancellation=True, access_log=None, shutdown_timeout=1
+            daemon.routes.application(),
+            handler_cancellation=True,
+            access_log=None,
+            shutdown_timeout=1,
         )
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
             port_file().write_text(str(daemon.port), "ascii")
-            daemon.worker.prepare()
+            service.models["facets"].start()
             yield daemon
         finally:
             await runner.cleanup()

@@ -1,41 +1,61 @@
 """What the daemon is sent, and what it answers besides descriptions."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from cutline.errors import CutlineError
 from cutline.page.snapshot import Snapshot
-from cutline.records import Depth
-from cutline.sources.page import OpenPage
+from cutline.records import MAX_LABELS, MAX_QUESTION, Depth, Request
 
 MAX_BODY_BYTES = 128 * 1024 * 1024
 
+Question = Annotated[str, Meta(pattern=r"\S", max_length=MAX_QUESTION)]
 
-class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True):
+
+class UnknownPageError(CutlineError):
+    pass
+
+
+class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """Pictures are named by their position in the snapshot."""
 
-    snapshot: Snapshot
+    snapshot: Snapshot | None = None
+    page: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
+    """A name under which the snapshot is held for a while, so that it need not be sent again."""
     depth: Depth = "facets"
     images: dict[int, bytes] = {}
     only: list[int] | None = None
     asked: int | None = None
+    labels: Annotated[tuple[str, ...], Meta(max_length=MAX_LABELS)] = ()
+    ask: Question | None = None
 
     def __post_init__(self) -> None:
-        self.snapshot.validate()
-        named = [*self.images, *(self.only or []), *([] if self.asked is None else [self.asked])]
-        if not all(0 <= picture < len(self.snapshot.pictures) for picture in named):
-            raise ValueError("images, only and asked must name pictures of the snapshot")
+        if self.snapshot:
+            self.snapshot.validate()
+        elif self.page is None:
+            raise ValueError("a request needs a snapshot")
         if self.only and len(set(self.only)) < len(self.only):
             raise ValueError("only must name each picture once")
 
-    def page(self) -> OpenPage:
-        return OpenPage(
-            self.snapshot, lambda picture, _: self.images.get(picture) or None, asked=self.asked
-        )
+    def check_against(self, snapshot: Snapshot) -> None:
+        named = [*self.images, *(self.only or []), *([] if self.asked is None else [self.asked])]
+        if not all(0 <= picture < len(snapshot.pictures) for picture in named):
+            raise ValueError("images, only and asked must name pictures of the snapshot")
+
+    def request(self) -> Request:
+        return Request("full" if self.ask else self.depth, self.labels, self.ask)
+
+
+class AskRequest(Struct, forbid_unknown_fields=True):
+    image: bytes
+    question: Question
+    written: str = ""
+    """What the page says of the image, which a name in the answer may come from."""
 
 
 class Readiness(Struct):
-    state: Literal["preparing", "ready", "failed"]
+    state: Literal["unused", "preparing", "ready", "failed"]
     detail: str = ""
 
 
@@ -44,3 +64,4 @@ class Status(Struct):
     schema: int
     pid: int
     models: Readiness
+    full_models: Readiness | None = None

@@ -4,27 +4,35 @@ import asyncio
 import hmac
 import logging
 import os
+import time
 import traceback
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from contextlib import aclosing
-from itertools import islice
+from typing import TypeVar
 
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from cutline import __version__
-from cutline.errors import CutlineError, ModelError
-from cutline.pipeline import Update, describe_page
+from cutline.errors import CutlineError
 from cutline.records import SCHEMA
 from cutline.server import credentials
 from cutline.server.client import HOST
-from cutline.server.messages import MAX_BODY_BYTES, DescribeRequest, Status
-from cutline.server.worker import Worker
+from cutline.server.messages import (
+    MAX_BODY_BYTES,
+    AskRequest,
+    DescribeRequest,
+    Status,
+    UnknownPageError,
+)
+from cutline.server.service import Lines, Service
 
 _log = logging.getLogger(__name__)
 
 MOST_REQUESTS = 64
+
+Body = TypeVar("Body")
 
 
 def _json(body: object, status: int = 200) -> web.Response:
@@ -34,20 +42,28 @@ def _json(body: object, status: int = 200) -> web.Response:
 
 
 class Routes:
-    def __init__(self, port: int, worker: Worker, stop: Callable[[], None]) -> None:
+    def __init__(self, port: int, service: Service, stop: Callable[[], None]) -> None:
         self._port = port
         self._token = credentials.token()
-        self._worker = worker
+        self._service = service
         self._stop = stop
         self._open_requests = 0
+        self._last_use = time.monotonic()
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self._open_requests else time.monotonic() - self._last_use
 
     def application(self) -> web.Application:
-        application = web.Application(middlewares=[self._guard], client_max_size=MAX_BODY_BYTES)
+        application = web.Application(
+            middlewares=[self._guard, self._admit], client_max_size=MAX_BODY_BYTES
+        )
         application.add_routes(
             [
                 web.get("/v1/handshake", self._handshake),
                 web.get("/v1/status", self._status),
                 web.post("/v1/describe", self._describe),
+                web.post("/v1/ask", self._ask),
                 web.post("/v1/stop", self._shut_down),
             ]
         )
@@ -67,76 +83,78 @@ class Routes:
             return await handler(request)
         except web.HTTPClientError as error:
             return _json({"error": error.text}, error.status)
+        except Exception as error:
+            return _json({"error": _explain(error)}, 500)
 
-    async def _handshake(self, request: web.Request) -> web.Response:
-        proof = credentials.proof(self._token, self._port, request.query.get("nonce", ""))
-        return _json({"proof": proof, "version": __version__})
-
-    async def _status(self, request: web.Request) -> web.Response:
-        return _json(Status(__version__, SCHEMA, os.getpid(), self._worker.readiness))
-
-    async def _shut_down(self, request: web.Request) -> web.Response:
-        self._stop()
-        return _json({"stopping": True})
-
-    async def _describe(self, request: web.Request) -> web.StreamResponse:
+    @web.middleware
+    async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path in ("/v1/handshake", "/v1/status", "/v1/stop"):
+            return await handler(request)
         if (request.content_length or 0) > MAX_BODY_BYTES:
             return _json({"error": f"a request may have at most {MAX_BODY_BYTES >> 20} MB"}, 413)
         if self._open_requests >= MOST_REQUESTS:
             return _json({"error": "too many requests are waiting"}, 429)
         self._open_requests += 1
         try:
-            return await self._answer(request)
+            return await handler(request)
         finally:
             self._open_requests -= 1
+            self._last_use = time.monotonic()
 
-    async def _answer(self, request: web.Request) -> web.StreamResponse:
+    async def _handshake(self, request: web.Request) -> web.Response:
+        proof = credentials.proof(self._token, self._port, request.query.get("nonce", ""))
+        return _json({"proof": proof, "version": __version__})
+
+    async def _status(self, request: web.Request) -> web.Response:
+        facets, full = (models.readiness for models in self._service.models.values())
+        return _json(Status(__version__, SCHEMA, os.getpid(), facets, full))
+
+    async def _shut_down(self, request: web.Request) -> web.Response:
+        self._stop()
+        return _json({"stopping": True})
+
+    async def _describe(self, request: web.Request) -> web.StreamResponse:
+        job = await _body(request, DescribeRequest)
         try:
-            job = await asyncio.to_thread(
-                msgspec.json.decode, await request.read(), type=DescribeRequest
-            )
-        except (ValueError, RecursionError) as error:
-            return _json({"error": str(error)}, 400)
-        response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
-        await response.prepare(request)
-        last: object = {"done": True}
-        try:
-            async with aclosing(self._lines(job)) as lines:
-                async for batch in lines:
-                    await response.write(msgspec.json.Encoder().encode_lines(batch))
-        except ConnectionError:
-            return response
-        except CutlineError as error:
-            last = {"error": str(error)}
-        except Exception as error:
-            # The error's own message might quote the page, which logs never hold.
-            _log.error(
-                "%s in:\n%s",
-                type(error).__name__,
-                "".join(traceback.format_tb(error.__traceback__)),
-            )
-            last = {"error": "Cutline failed on this page; the daemon's output says where"}
-        await response.write(msgspec.json.encode(last) + b"\n")
+            study = self._service.study_for(job)
+        except UnknownPageError as error:
+            raise web.HTTPGone(text=str(error)) from error
+        except ValueError as error:
+            raise web.HTTPBadRequest(text=str(error)) from error
+        return await _stream(request, self._service.describe(job, study))
+
+    async def _ask(self, request: web.Request) -> web.StreamResponse:
+        return await _stream(request, self._service.ask(await _body(request, AskRequest)))
+
+
+async def _body(request: web.Request, kind: type[Body]) -> Body:
+    try:
+        return await asyncio.to_thread(msgspec.json.decode, await request.read(), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise web.HTTPBadRequest(text=str(error)) from error
+
+
+async def _stream(request: web.Request, lines: Lines) -> web.StreamResponse:
+    response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
+    await response.prepare(request)
+    last: object = {"done": True}
+    try:
+        async with aclosing(lines):
+            async for batch in lines:
+                await response.write(msgspec.json.Encoder().encode_lines(batch))
+    except ConnectionError:
         return response
+    except Exception as error:
+        last = {"error": _explain(error)}
+    await response.write(msgspec.json.encode(last) + b"\n")
+    return response
 
-    async def _lines(
-        self, job: DescribeRequest
-    ) -> AsyncGenerator[list[Update] | list[dict[str, str]], None]:
-        updates = describe_page(job.page(), job.depth, only=job.only)
-        # Captions need no model, so they wait for none.
-        count = len(job.snapshot.pictures if job.only is None else job.only)
-        first = await asyncio.to_thread(list, islice(updates, count))
-        yield first
-        if all(update.final for update in first):
-            return
-        if self._worker.readiness.state == "failed":
-            self._worker.prepare()
-        while self._worker.readiness.state == "preparing":
-            yield [{"waiting": self._worker.readiness.detail}]
-            await asyncio.sleep(0.5)
-        if self._worker.readiness.state == "failed":
-            raise ModelError(self._worker.readiness.detail)
-        while update := await self._worker.run(
-            lambda: next(updates, None), urgent=job.asked is not None
-        ):
-            yield [update]
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, CutlineError):
+        return str(error)
+    # The error's own message might quote the page, which logs never hold.
+    _log.error(
+        "%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
+    return "Cutline failed on this request; the daemon's output says where"

@@ -4,40 +4,51 @@ import asyncio
 import itertools
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeVar
-
-from cutline.errors import CutlineError
-from cutline.pipeline import describer
-from cutline.runtime import store
-from cutline.server.messages import Readiness
 
 Result = TypeVar("Result")
 
 
 class Worker:
+    """Urgent jobs go first, the others in turn. One that is cancelled in time is dropped."""
+
     def __init__(self) -> None:
-        self.readiness = Readiness("preparing", "Starting")
         self._jobs: queue.PriorityQueue[tuple[bool, int, Callable[[], Any], Future[Any]]] = (
             queue.PriorityQueue()
         )
         self._arrivals = itertools.count()
         threading.Thread(target=self._work, name="cutline-models", daemon=True).start()
 
-    def prepare(self) -> None:
-        """Fetch and load the models in the background."""
-        self.readiness = Readiness("preparing", "Starting")
-        self._submit(self._prepare, urgent=True)
-
-    async def run(self, job: Callable[[], Result], *, urgent: bool) -> Result:
-        """Urgent jobs go first, the others in turn. One that is cancelled in time is dropped."""
-        return await asyncio.wrap_future(self._submit(job, urgent=urgent))
-
-    def _submit(self, job: Callable[[], Result], *, urgent: bool) -> Future[Result]:
+    def submit(self, job: Callable[[], Result], *, urgent: bool) -> Future[Result]:
         future: Future[Result] = Future()
         self._jobs.put((not urgent, next(self._arrivals), job, future))
         return future
+
+    async def run(self, job: Callable[[], Result], *, urgent: bool) -> Result:
+        return await asyncio.wrap_future(self.submit(job, urgent=urgent))
+
+    async def stream(
+        self, items: Iterator[Result], *, urgent: bool
+    ) -> AsyncGenerator[Result, None]:
+        """Draws all the items in one job, which no other job comes between."""
+        loop, abandoned = asyncio.get_running_loop(), threading.Event()
+        drawn: asyncio.Queue[Result | None] = asyncio.Queue()
+
+        def draw() -> None:
+            for item in itertools.takewhile(lambda _: not abandoned.is_set(), items):
+                loop.call_soon_threadsafe(drawn.put_nowait, item)
+
+        job = asyncio.wrap_future(self.submit(draw, urgent=urgent))
+        job.add_done_callback(lambda _: drawn.put_nowait(None))
+        try:
+            while (item := await drawn.get()) is not None:
+                yield item
+            await job
+        finally:
+            abandoned.set()
+            job.cancel()
 
     def _work(self) -> None:
         while True:
@@ -48,22 +59,3 @@ class Worker:
                 except Exception as error:
                     future.set_exception(error)
             del job, future  # They hold a page.
-
-    def _prepare(self) -> None:
-        try:
-            for name in store.missing():
-                store.ensure(name, self._note_progress)
-            self.readiness = Readiness("preparing", "Loading the models")
-            describer().warm_up()
-        except Exception as error:
-            cause = (
-                str(error)
-                if isinstance(error, CutlineError)
-                else f"the models did not load: {error!r}"
-            )
-            self.readiness = Readiness("failed", cause)
-        else:
-            self.readiness = Readiness("ready")
-
-    def _note_progress(self, step: str, done: int, total: int | None) -> None:
-        self.readiness = Readiness("preparing", f"{step} ({done / total:.0%})" if total else step)

@@ -1,11 +1,12 @@
 """A page that has been opened, from whatever source."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from w3lib.url import parse_data_uri
 
+from cutline.page.addresses import image_address
 from cutline.page.snapshot import Snapshot
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
@@ -27,6 +28,12 @@ class OpenPage:
     """Spends a request or a screenshot on an image that is not at hand."""
     asked: int | None = None
     """The picture that the user asked about, which is content whatever it looks like."""
+    furniture: Collection[str] = ()
+    """The addresses of images that are on page after page of the site."""
+
+    def content(self, picture: int) -> bytes | None:
+        url = image_address(self.snapshot, self.snapshot.pictures[picture])
+        return self.at_hand(picture, url) or self.obtain(picture, url)
 
 
 def inline_image(url: str) -> bytes | None:

@@ -15,6 +15,8 @@ from cutline.vision.svg import rasterise
 MAX_PIXELS = 120_000_000
 WORKING_SIDE = 448
 """Images are reduced to this many pixels a side at most, twice what the models see."""
+DETAILED_SIDE = 1600
+"""The same for reading text and finding small things."""
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "ICO")
 _SVG_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*(?:<!ENTITY[^<]*)*)*<svg\b")
@@ -44,7 +46,7 @@ class Decoded:
 def is_image(content: bytes) -> bool:
     """Whether the bytes start like an image, which may yet turn out to be broken."""
     try:
-        _open(content)
+        _open(content, 1)
     except UnidentifiedImageError:
         return False
     except (UnreadableImageError, OSError, ValueError, SyntaxError):
@@ -52,19 +54,19 @@ def is_image(content: bytes) -> bool:
     return True
 
 
-def decode(content: bytes) -> Decoded:
+def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     try:
-        source = _open(content)
-        source.draft(None, (WORKING_SIDE, WORKING_SIDE))
+        source = _open(content, side)
+        source.draft(None, (side, side))
         # The further frames of a TIFF or a camera's MPO are pages and previews.
         animated = source.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(
             source, "is_animated", False
         )
-        decoded = _flatten(source, animated=animated)
+        decoded = _flatten(source, side, animated=animated)
         with suppress(EOFError):
             while animated and decoded.is_blank and source.tell() < _FRAMES_TRIED:
                 source.seek(source.tell() + 1)
-                decoded = _flatten(source, animated=True)
+                decoded = _flatten(source, side, animated=True)
     except UnidentifiedImageError as error:
         raise UnreadableImageError("not an image in a format that Cutline reads") from error
     except (OSError, ValueError, SyntaxError, RuntimeError) as error:
@@ -72,9 +74,9 @@ def decode(content: bytes) -> Decoded:
     return decoded
 
 
-def _open(content: bytes) -> Image.Image:
+def _open(content: bytes, side: int) -> Image.Image:
     if _SVG_START.match(content, 0, 4096):
-        content = rasterise(content, WORKING_SIDE)
+        content = rasterise(content, side)
     too_large = UnreadableImageError(f"image has more than {MAX_PIXELS // 10**6} megapixels")
     try:
         with warnings.catch_warnings():
@@ -87,12 +89,12 @@ def _open(content: bytes) -> Image.Image:
     return image
 
 
-def _flatten(source: Image.Image, *, animated: bool) -> Decoded:
+def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
     image = _eight_bit(ImageOps.exif_transpose(source))
     elongation = max(image.size) / min(image.size)
     # Each side shrinks by itself if need be, so that a long strip keeps some height.
-    scale = min(WORKING_SIDE / max(image.size), 1)
-    size = [max(round(side * scale), min(side, WORKING_SIDE // 4)) for side in image.size]
+    scale = min(longest / max(image.size), 1)
+    size = [max(round(side * scale), min(side, longest // 4)) for side in image.size]
     image = image.resize((size[0], size[1]), Image.Resampling.BICUBIC, reducing_gap=2)
     opacity = image.getchannel("A") if image.mode == "RGBA" else None
     colour = _in_srgb(

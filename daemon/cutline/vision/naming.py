@@ -1,5 +1,6 @@
 """From the evidence for every label to the labels that are said."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,11 @@ class OpenNaming:
             [np.inf, _SURE_OF_SCENE, _SURE_OF_STUFF, _SURE_OF_CLASS],
             _SURE,
         )
+
+    def sought(self, everyday: Collection[str]) -> dict[str, int]:
+        """The labels that are worth seeking with boxes, and their positions."""
+        labels = enumerate(self.labeller.vocabulary.labels)
+        return {label.name: n for n, label in labels if label.said and label.name in everyday}
 
     def tags(self, verdict: Verdict) -> list[Tag]:
         return [
@@ -126,6 +132,11 @@ class ListedNaming:
             Label(name, None, vocabulary.labels[twin].kind)
             for name, twin in zip(names, self._twins, strict=True)
         ]
+
+    def sought(self, everyday: Collection[str]) -> dict[str, int]:
+        labels = self.labeller.vocabulary.labels
+        things = (int(n) for n in self._twins if labels[n].kind == "thing")
+        return {labels[n].name: n for n in things if not self.labeller.vocabulary.is_broad[n]}
 
     def tags(self, verdict: Verdict) -> list[Tag]:
         presence = verdict.presence[self._twins]

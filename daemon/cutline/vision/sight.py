@@ -2,26 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import cast
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from cutline.arrays import Floats
 from cutline.records import ImageType, Region
-from cutline.runtime.inputs import SIGLIP_INPUT
 from cutline.vision import appearance, arrangement, colours, outlines
 from cutline.vision.appearance import Quality
 from cutline.vision.backdrop import backdrop
-from cutline.vision.decoding import Decoded, decode
+from cutline.vision.detection import Detector, Proposals
 from cutline.vision.encoders import Encoders
+from cutline.vision.exposure import Exposure
 from cutline.vision.image_types import TypeJudge
 from cutline.vision.labelling import LabelWeights, Verdict
+from cutline.vision.lettering import TextReader
 from cutline.vision.naming import ListedNaming, OpenNaming, Tag
+from cutline.vision.narration import Narrator
+from cutline.vision.reading_order import TextLine
 
 # In other types of image, whatever looks like a thing is most likely none.
 _DEPICTING: tuple[ImageType, ...] = ("photo", "illustration")
+_SURE_OF_SCENE_TEXT = 0.93
 
 
 @dataclass
@@ -35,6 +41,8 @@ class Sight:
     relations: list[tuple[int, str, int]] = field(default_factory=list)
     """Between regions, by their positions."""
     verdict: Verdict | None = None
+    lines: list[TextLine] = field(default_factory=list)
+    proposals: Proposals | None = None
 
 
 class Eyes:
@@ -48,25 +56,62 @@ class Eyes:
         self._types = TypeJudge()
         self._thread_pools = ThreadpoolController()
 
+    @cached_property
+    def text_reader(self) -> TextReader:
+        return TextReader()
+
+    @cached_property
+    def detector(self) -> Detector:
+        return Detector()
+
+    @cached_property
+    def narrator(self) -> Narrator:
+        return Narrator()
+
+    def sparing_threads(self) -> AbstractContextManager[object]:
+        """The products here are small, and NumPy's idle threads would spin on the models' cores."""
+        return cast(
+            AbstractContextManager[object], self._thread_pools.limit(limits=1, user_api="blas")
+        )
+
     def look(
-        self, content: bytes, labels: tuple[str, ...] = (), page_words: Sequence[str] = ()
+        self,
+        exposure: Exposure,
+        labels: tuple[str, ...] = (),
+        page_words: Sequence[str] = (),
+        *,
+        closely: bool = False,
     ) -> Sight:
         """`labels` replace the vocabulary, and `page_words` suggest topics.
 
-        Raises UnreadableImageError.
+        `closely` adds boxes, and the text in any type of image.
         """
-        decoded = decode(content)
-        if decoded.is_blank:
+        if exposure.decoded.is_blank:
             return Sight("blank")
-        # The products here are small, and NumPy's idle threads would spin on the models' cores.
-        with self._thread_pools.limit(limits=1, user_api="blas"):
-            return self._examine(decoded, labels, page_words)
+        with self.sparing_threads():
+            sight = self._examine(exposure, labels, page_words, closely)
+            if sight.type not in _DEPICTING:
+                sight.lines = self.lines(exposure)
+            elif closely and self.text_reader.has_text(exposure.detailed):
+                sight.lines = list(filter(_is_legible_in_a_scene, self.lines(exposure)))
+        return sight
+
+    def embedded(self, exposure: Exposure) -> tuple[Floats, Floats]:
+        seen = exposure.impressions
+        seen.embedded = seen.embedded or self.encoders.embed(exposure.square)
+        return seen.embedded
+
+    def lines(self, exposure: Exposure) -> list[TextLine]:
+        seen = exposure.impressions
+        if seen.lines is None:
+            seen.lines = self.text_reader.read(exposure.detailed)
+        return seen.lines
 
     def _examine(
-        self, decoded: Decoded, labels: tuple[str, ...], page_words: Sequence[str]
+        self, exposure: Exposure, labels: tuple[str, ...], page_words: Sequence[str], closely: bool
     ) -> Sight:
-        square = SIGLIP_INPUT.squeezed(decoded.image)  # The size of DINOv2's input too.
-        embedded = self.encoders.embed(square)
+        decoded, square, seen = exposure.decoded, exposure.square, exposure.impressions
+        embedded = self.embedded(exposure)
         flatness = appearance.flatness(decoded.image)
         sight = Sight(self._types.judge(embedded[0], flatness, decoded.elongation), embedded[0])
         pixels = outlines.small_square(square)
@@ -81,8 +126,13 @@ class Eyes:
             return sight
 
         naming = self.listed_naming(labels) if labels else self.open_naming
-        encoding = self.encoders.encode(square, embedded)
-        sight.verdict = verdict = naming.labeller.weigh(encoding, page_words)
+        seen.encoding = encoding = seen.encoding or self.encoders.encode(square, embedded)
+        verdict = naming.labeller.weigh(encoding, page_words)
+        if closely:
+            seen.proposals = seen.proposals or self.detector.propose(exposure.detailed)
+            sight.proposals = seen.proposals
+            verdict = self._revised(verdict, seen.proposals, naming.sought(self.detector.everyday))
+        sight.verdict = verdict
         sight.tags = naming.tags(verdict)
         segment_tags = naming.segment_tags(verdict)
         if not labels:
@@ -114,8 +164,19 @@ class Eyes:
             )
         return sight
 
+    def _revised(self, verdict: Verdict, proposals: Proposals, sought: dict[str, int]) -> Verdict:
+        presence, labels = verdict.presence.copy(), list(sought.values())
+        if sought:
+            presence[labels] = self.detector.revise(proposals, list(sought), presence[labels])
+        return replace(verdict, presence=presence)
+
     def _listed_naming(self, labels: tuple[str, ...]) -> ListedNaming:
         return ListedNaming(self.encoders, self._weights, list(labels))
+
+
+def _is_legible_in_a_scene(line: TextLine) -> bool:
+    """Far-off signs are half read, and railings and windows pass for letters."""
+    return line.confidence >= _SURE_OF_SCENE_TEXT and sum(map(str.isalnum, line.text)) > 1
 
 
 def _merged(segments: Floats, tags: list[Tag | None]) -> tuple[Floats, list[Tag | None]]:

@@ -1,0 +1,103 @@
+"""What the daemon does for a request, apart from HTTP."""
+
+import asyncio
+import itertools
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing
+
+from cachetools import TTLCache
+from msgspec.structs import replace
+
+from cutline.errors import ModelError
+from cutline.pipeline import Study, describe_page, describer
+from cutline.records import Depth, Request, Update
+from cutline.server.messages import AskRequest, DescribeRequest, UnknownPageError
+from cutline.server.preparation import Preparation
+from cutline.server.worker import Worker
+from cutline.sources.page import OpenPage
+
+Lines = AsyncGenerator[Sequence[object], None]
+
+_HELD_NODES, _HELD_SECONDS = 300_000, 600
+_LEAST_NODES = 5000
+
+
+class Service:
+    def __init__(self) -> None:
+        self.worker = Worker()
+        self.models: dict[Depth, Preparation] = {
+            "facets": Preparation("facets", self.worker),
+            "full": Preparation("full", self.worker),
+        }
+        self._pages: TTLCache[str, Study] = TTLCache(_HELD_NODES, _HELD_SECONDS, getsizeof=_size)
+
+    def study_for(self, job: DescribeRequest) -> Study:
+        """Raises UnknownPageError, or ValueError if the job names pictures that the page lacks."""
+        study = Study(job.snapshot) if job.snapshot else self._pages.get(job.page or "")
+        if study is None:
+            raise UnknownPageError("this page is no longer held; send its snapshot again")
+        job.check_against(study.snapshot)
+        if job.page:
+            self._pages[job.page] = study
+        return study
+
+    async def describe(self, job: DescribeRequest, study: Study) -> Lines:
+        request, is_urgent = job.request(), job.asked is not None
+        page = OpenPage(study.snapshot, lambda n, _: job.images.get(n) or None, asked=job.asked)
+        count = len(study.snapshot.pictures if job.only is None else job.only)
+        depths = [request.depth]
+        if request.depth == "full" and self.models["full"].readiness.state != "ready":
+            depths.insert(0, "facets")  # The user need not wait for a download to see these.
+        for depth in depths:
+            is_last = depth == request.depth
+            wanted = request if is_last else Request(depth, request.labels)
+            updates = describe_page(page, wanted, job.only, study)
+            # Captions need no model, so they wait for none.
+            first = await asyncio.to_thread(list, itertools.islice(updates, count))
+            if depth == depths[0]:
+                yield first
+            pending = sum(not update.final for update in first)
+            if not pending:
+                return
+            async for waiting in self.until_ready(depth):
+                yield waiting
+            for _ in range(pending):
+                async with aclosing(
+                    self.worker.stream(_one_image(updates), urgent=is_urgent)
+                ) as one:
+                    async for update in one:
+                        yield [replace(update, final=update.final and is_last)]
+
+    async def ask(self, job: AskRequest) -> Lines:
+        async for waiting in self.until_ready("full"):
+            yield waiting
+        answer = await self.worker.run(
+            lambda: describer().answer(job.image, job.question, job.written), urgent=True
+        )
+        yield [{"answer": answer}]
+
+    async def until_ready(self, depth: Depth) -> Lines:
+        preparation = self.models[depth]
+        preparation.start()
+        for tick in itertools.count():
+            if preparation.readiness.state != "preparing":
+                break
+            if tick % 10 == 0:
+                yield [{"waiting": preparation.readiness.detail}]
+            await asyncio.sleep(0.05)
+        if preparation.readiness.state == "failed":
+            raise ModelError(preparation.readiness.detail)
+
+    def drop_old_pages(self) -> None:
+        self._pages.expire()
+
+
+def _size(study: Study) -> int:
+    return min(max(len(study.snapshot.nodes), _LEAST_NODES), _HELD_NODES)
+
+
+def _one_image(updates: Iterator[Update]) -> Iterator[Update]:
+    for update in updates:
+        yield update
+        if update.final:
+            return

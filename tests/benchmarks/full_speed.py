@@ -1,0 +1,68 @@
+"""The sentence and the whole of depth "full", against the same model in transformers.
+
+python -m tests.benchmarks.full_speed DATA_FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+import cutline
+from cutline.pipeline import describer
+from cutline.runtime.manifest import manifest
+from tests.benchmarks.timing import forget_images, side_by_side, unseen
+
+CHAT = [
+    {
+        "role": "user",
+        "content": [
+            {"type": "image"},
+            {"type": "text", "text": "Describe this image in one sentence."},
+        ],
+    }
+]
+
+
+def in_transformers(dtype):
+    """One 512 px tile, the same request, and a stop at the first full stop."""
+    pinned = manifest()["smolvlm"]
+    where = {"pretrained_model_name_or_path": pinned.source, "revision": pinned.revision}
+    processor = AutoProcessor.from_pretrained(**where, do_image_splitting=False)
+    model = AutoModelForImageTextToText.from_pretrained(**where, dtype=dtype).eval()
+    prompt = processor.apply_chat_template(CHAT, add_generation_prompt=True)
+    ends = processor.tokenizer.convert_tokens_to_ids([".", "<end_of_utterance>"])
+
+    def sentence(path):
+        inputs = processor(text=prompt, images=[Image.open(path)], return_tensors="pt").to(dtype)
+        return model.generate(**inputs, max_new_tokens=40, do_sample=False, eos_token_id=ends)
+
+    return sentence
+
+
+def sentence(path):
+    return list(describer().eyes.narrator.drafts(unseen(path.read_bytes()), "photo"))
+
+
+def whole(path):
+    forget_images()
+    return cutline.describe(path, "full")
+
+
+def main(data):
+    rivals = {
+        "Cutline's sentence": sentence,
+        "Cutline at depth full": whole,
+        "transformers, float32": in_transformers(torch.float32),
+        "transformers, bfloat16": in_transformers(torch.bfloat16),
+    }
+    paths = sorted((data / "photos" / "coco" / "images").iterdir())[::40]
+    for name, times in side_by_side(rivals, paths, rounds=1).items():
+        print(f"{name}: {np.median(times):.0f} ms")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,180 @@
+"""Depth "full" with the real models: boxes, text, the sentence and questions."""
+
+import json
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import cutline
+from cutline.fusion.checking import NO_NAMES, SentenceChecker, checked_answer
+from cutline.language.lineup import names_from_left
+from cutline.language.pruning import without
+from cutline.language.reader import Topic
+from cutline.pipeline import describer
+from cutline.vision.exposure import Exposure
+from tests.support import PROSE, photo, photo_bytes
+from tests.support import cutline as command
+
+
+@pytest.fixture
+def describe(tmp_path, models):
+    def describe_image(image, caption="", depth="full", **options):
+        image.save(tmp_path / "x.png")
+        figure = f"<figure><img src=x.png><figcaption>{caption}</figcaption></figure>"
+        (tmp_path / "x.html").write_text(f"<html lang=en>{PROSE}{figure}{PROSE}", "utf-8")
+        return cutline.describe(tmp_path / "x.html", depth, render=False, **options).images[0]
+
+    return describe_image
+
+
+def in_a_row(*names):
+    row = Image.new("RGB", (400 * len(names), 400), "white")
+    for place, name in enumerate(names):
+        row.paste(photo(name).convert("RGB").resize((380, 380)), (400 * place + 10, 10))
+    return row
+
+
+def lettered(texts, size=(800, 500)):
+    image = Image.new("RGB", size, "white")
+    for text, x, y, height in texts:
+        ImageDraw.Draw(image).text((x, y), text, "black", ImageFont.load_default(height))
+    return image
+
+
+def test_a_photo_gets_boxes_and_a_sentence_without_the_models_opening(describe):
+    image = describe(photo("chelsea.png"))
+    assert "cat" in image.sentence
+    assert image.sentence.startswith("A ")
+    assert image.sentence.endswith(".")
+    (cat,) = image.objects
+    assert cat.label == "cat"
+    assert cat.box[2] * cat.box[3] > 0.5
+    assert image.text is None
+
+
+def test_things_are_counted_and_placed(describe):
+    image = describe(in_a_row("astronaut.png", "astronaut.png"))
+    assert "people" in image.summary
+    assert [thing.label for thing in image.objects].count("person") == 2
+    assert "two cats" in describe(in_a_row("chelsea.png", "chelsea.png")).summary
+    image = describe(in_a_row("chelsea.png", "coffee.png"), "A cat and a cup")
+    centres = {thing.label: thing.box[0] + thing.box[2] / 2 for thing in image.objects}
+    assert centres["cat"] < 0.5 < centres["cup"]
+
+
+def test_names_go_to_boxes_only_where_the_count_agrees(describe):
+    pair = in_a_row("astronaut.png", "astronaut.png")
+    named = describe(pair, "From left: Ada Stone and Mira Okafor").objects
+    lefts = {thing.label: thing.box[0] for thing in named}
+    assert lefts["Ada Stone"] < 0.4 < lefts["Mira Okafor"]
+    unnamed = describe(pair, "From left: Ada Stone, Lee Chan and Mira Okafor").objects
+    assert "Ada Stone" not in {thing.label for thing in unnamed}
+
+
+@pytest.mark.parametrize(
+    ("caption", "names"),
+    [
+        ("The crew. From left: Ada Stone, Lee Chan and Mira Okafor at the pad.", "Ada Stone|Lee Chan|Mira Okafor"),
+        ("Ada Stone, 34, and Lee van Chan (L-R)", "Ada Stone|Lee van Chan"),
+        ("From right to left, Ada Stone and Lee Chan", "Lee Chan|Ada Stone"),
+        ("Ada Stone (right) meets Lee Chan (left)", "Lee Chan|Ada Stone"),
+        ("Left to right: Siemens chief Ada Stone and Lee Chan", "Ada Stone|Lee Chan"),
+        ("From left: Ada Stone, a waiter and Lee Chan", ""),
+        ("Back row, from left: Ada Stone and Lee Chan", ""),
+        ("Ada Stone (left) with friends", ""),
+        ("Ada Stone and Lee Chan", ""),
+    ],
+)  # fmt: skip
+def test_who_stands_where(caption, names):
+    assert "|".join(names_from_left(caption)) == names
+
+
+def test_a_chart_is_told_by_its_type_title_and_text_even_at_depth_facets(describe):
+    labels = [(str(2020 + n), 130 + 150 * n, 450, 20) for n in range(4)]
+    chart = lettered([("Rents in Leeds", 250, 15, 36), *labels])
+    for n, height in enumerate((120, 200, 260, 340)):
+        ImageDraw.Draw(chart).rectangle((110 + 150 * n, 440 - height, 200 + 150 * n, 440), "teal")
+    for depth in ("facets", "full"):
+        image = describe(chart, depth=depth)
+        assert image.summary == (
+            "Appears to be a chart. Titled “Rents in Leeds”. Its text reads “2020 2021 2022 2023”."
+        )
+        assert image.sentence is None
+        assert ("Leeds", ["ocr"]) in [(t.label, t.evidence) for t in image.facets.abstract]
+
+
+def test_columns_are_read_one_after_the_other(describe):
+    left = ["The river rose all night", "and covered the low road", "before anyone was awake"]
+    right = ["By noon the water fell", "and the town began to", "count what it had lost"]
+    columns = [
+        (line, x, 120 + 36 * n, 24)
+        for x, column in ((40, left), (440, right))
+        for n, line in enumerate(column)
+    ]
+    heading = "A long night of water in the lower valley"
+    image = describe(lettered([(heading, 60, 30, 36), *columns], (800, 280)))
+    assert image.text.split("\n") == [heading, *left, *right]
+
+
+def test_text_in_a_photo_is_read_at_depth_full_alone(describe):
+    scene = photo("coffee.png").convert("RGB")
+    ImageDraw.Draw(scene).text((20, 340), "Cafe Luna", "white", ImageFont.load_default(30))
+    assert describe(scene).text == "Cafe Luna"
+    assert describe(scene, depth="facets").text is None
+
+
+def test_a_blank_image_gets_no_sentence_and_no_guess(describe):
+    image = describe(Image.new("RGB", (400, 300)), ask="What animal is this?")
+    assert (image.sentence, image.objects, image.answer) == (None, [], "The image is blank.")
+
+
+@pytest.mark.parametrize(
+    ("draft", "checked"),
+    [
+        ("a cat with a pizza.", "A cat."),
+        ("a cat sitting on a motorcycle.", "A cat sitting."),
+        ("a bus and a cat.", "A cat."),
+        ("a giraffe eating a banana.", ""),
+        ("a cat with Angela Merkel.", "A cat."),
+    ],
+)
+def test_what_nothing_supports_is_left_out(site, models, draft, checked):
+    seen = cutline.describe(site / "chelsea.png", "full").images[0]
+    sight = describer().eyes.look(Exposure(photo_bytes("chelsea.png")), closely=True)
+    checker = SentenceChecker(seen, sight, describer().reader, describer().grounder)
+    drafts = [draft[:end] for end in range(1, len(draft) + 1) if draft[end : end + 1] in " "]
+    *partial, whole = checker.follow(drafts)
+    assert whole == checked
+    assert set(partial) <= {"A cat…", "A cat sitting…"}
+
+
+@pytest.mark.parametrize(
+    ("text", "unwanted", "left"),
+    [
+        ("a kitchen with a sink, a table and a window", "sink", "a kitchen with a table and a window"),
+        ("a kitchen with a sink, a table and a window", "window", "a kitchen with a sink and a table"),
+        ("a woman holding a knife and cutting a cake", "knife", "a woman cutting a cake"),
+        ("a girl holding a book and a cat", "book", "a girl and a cat"),
+        ("a man holding a knife on a table", "knife", "a man"),
+    ],
+)  # fmt: skip
+def test_pruning_leaves_a_sentence_that_claims_nothing_new(models, text, unwanted, left):
+    (reading,) = describer().reader.read([text], Topic())
+    cut = {phrase for phrase in reading.phrases if phrase.label == unwanted}
+    assert without(reading.words, reading.phrases, cut) == left
+
+
+def test_a_name_in_an_answer_must_come_from_the_page(models):
+    answer = "This is Sally Ride."
+    assert checked_answer(answer, "Who is this?", "", describer().reader) == NO_NAMES
+    assert (
+        checked_answer(answer, "Who is this?", "Sally Ride in 1984", describer().reader) == answer
+    )
+
+
+def test_a_question_on_the_command_line(site, models):
+    asked = command("describe", site / "chelsea.png", "--ask", "What animal is this?")
+    assert "(the model's guess)" in asked.stdout
+    record = command("describe", site / "chelsea.png", "--ask", "What animal is this?", "--json")
+    assert "cat" in json.loads(record.stdout)["images"][0]["answer"].lower()
+    assert command("describe", site / "chelsea.png", "--ask", " ").returncode == 2
