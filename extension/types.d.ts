@@ -25,10 +25,12 @@ interface Collected {
   elements: Element[];
   /** The frames, by the position of their nodes. */
   frames: Map<number, Element>;
+  roots: ShadowRoot[];
 }
 
 interface Term {
   label: string;
+  specific: boolean;
   attributes: string[];
   count: number | null;
   from: string[];
@@ -44,11 +46,16 @@ interface Relation {
 
 interface Description {
   role: "content" | "decorative";
+  type: string | null;
+  alt: string | null;
   caption: { text: string; credit: string | null; clues: string[] } | null;
   mentions: { text: string }[];
   summary: string;
   facets: Record<"object" | "scene" | "perceptual" | "abstract", Term[]> & { relation: Relation[] };
   regions: { label: string | null; outline: Ring[] }[];
+  objects: { label: string; box: Box }[];
+  text: string | null;
+  sentence: string | null;
   problem: string | null;
 }
 
@@ -59,24 +66,128 @@ interface Update {
 }
 
 /** One line of the daemon's answer. */
-type Line = Update | { waiting: string } | { error: string } | { done: true };
+type Line =
+  | Update
+  | { waiting: string }
+  | { answer: string }
+  | { kept: number }
+  | { error: string; status?: number }
+  | { done: true };
+
+interface Hit {
+  id: number;
+  source: string;
+  title: string | null;
+  summary: string;
+  seen: string;
+  has_thumbnail: boolean;
+  why: string[];
+}
+
+interface Found {
+  hits: Hit[];
+  groups: { label: string; hits: number[] }[];
+  filters: Record<string, string[]>;
+}
+
+// What the extension's own parts tell one another.
 
 interface Pairing {
   port: number;
   token: string;
 }
 
-/** What a card shows. */
-interface CardState {
-  description: Description | null;
-  status: string;
+interface Settings {
+  everywhere: boolean;
+  sites: string[];
+  detail: "brief" | "detailed";
+  menuOnImagesOnly: boolean;
+  keepAll: boolean;
+  keepingPaused: boolean;
+  unkeptSites: string[];
 }
 
-type CardEvent = { height: number } | { highlight: number[] } | { close: true };
+/** A request that a page has the background carry to the daemon. */
+interface Errand {
+  route?: "ask";
+  body: Record<string, unknown>;
+  isUrgent: boolean;
+  keep?: boolean;
+}
 
-/** What the background asks of a page. */
-type Command = { annotate: boolean } | { describe: string };
+interface Pixels {
+  /** An image file in base64. */
+  content: string;
+  /** Where in the viewport they lie now. */
+  place: () => DOMRect;
+}
+
+/** Why there are no pixels. */
+type Obstacle = "out of view" | "forbidden";
+
+/** Boxes in the viewport of the frame at `path`. */
+interface ScreenParts {
+  path: number[];
+  boxes: (Box | null)[];
+  width: number;
+}
+
+type Captured = (string | null)[] | "forbidden";
+
+interface Click {
+  address: string;
+  targetElementId?: number;
+  isFrame?: boolean;
+}
+
+/** What the user asks of a page. */
+type Command = { annotate: boolean; unasked?: true } | { describe: Click } | { step: 1 | -1 };
+
+type FrameMessage = Command | { veil: boolean } | { lift: ScreenParts };
+
+interface LitParts {
+  regions: number[];
+  objects: number[];
+}
+
+interface OpenCard {
+  annotation: Annotation;
+  frame: CardFrame;
+  depth: Annotation["depth"];
+  position: string;
+  /** Gets the focus back. */
+  focused: Element | null;
+  lit: LitParts | null;
+  quote: Range | null;
+}
+
+type CardState = Pick<
+  Annotation,
+  "description" | "status" | "progress" | "depth" | "answers" | "isKept"
+> & { position: string; detail: Settings["detail"] };
+
+type CardEvent =
+  | { height: number }
+  | { highlight: LitParts | null }
+  | { quote: string }
+  | { ask: string }
+  | { action: "close" | "closer" | "keep" | "allow" };
+
+interface ListedImage {
+  id: number;
+  alt: string;
+  text: string;
+  status: string;
+  isBusy: boolean;
+}
+
+// Firefox's own.
 
 interface Element {
   openOrClosedShadowRoot?: ShadowRoot | null;
+}
+
+declare namespace browser {
+  const menus: { getTargetElement(id: number): Element | null };
+  const sidebarAction: { open(): Promise<void> };
 }

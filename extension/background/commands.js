@@ -1,61 +1,88 @@
 // Carrying out the user's command in a tab.
 
-import { loadPairing } from "../shared/pairing.js";
-
-const CONTENT_SCRIPTS = [
-  "collector",
-  "connection",
-  "pixels",
-  "overlay",
-  "card-frame",
-  "annotation",
-  "annotator",
-  "main",
-].map((name) => `content/${name}.js`);
+export const CONTENT_SCRIPTS = [
+  "shared/wording",
+  "content/collector",
+  "content/scan",
+  "content/connection",
+  "content/pixels",
+  "content/screen",
+  "content/pointing",
+  "content/quotes",
+  "content/overlay",
+  "content/readout",
+  "content/annotation",
+  "content/watcher",
+  "content/looker",
+  "content/annotator",
+  "content/card-frame",
+  "content/view",
+  "content/listing",
+  "content/main",
+].map((name) => `/${name}.js`);
 
 /**
  * @param {number} tabId
  * @param {number | undefined} frameId Undefined for every frame that the browser lets us into.
- * @param {Command} command
+ * @param {Command | {toggle: true}} command
  */
 async function tell(tabId, frameId, command) {
+  // A frame needs the frames around it, to learn where it is on the screen.
   const frames = await chrome.scripting.executeScript({
-    target: frameId === undefined ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] },
+    target: { tabId, allFrames: frameId !== 0 },
     func: () => ({
       isLoaded: "collectSnapshot" in globalThis,
       isOn: Boolean(globalThis.isAnnotating?.()),
     }),
     injectImmediately: true,
   });
-  const frameIds = frames.filter(({ result }) => !result?.isLoaded).map((frame) => frame.frameId);
-  if (frameIds.length) {
-    await chrome.scripting.executeScript({
-      target: { tabId, frameIds },
+  const reached = frames.filter((frame) => frame?.result);
+  if (!reached.some((frame) => frame.frameId === (frameId ?? 0))) throw new Error("no access");
+  const load = (/** @type {number} */ id) =>
+    chrome.scripting.executeScript({
+      target: { tabId, frameIds: [id] },
       files: CONTENT_SCRIPTS,
       injectImmediately: true,
     });
-  }
+  // Advertising frames come and go.
+  await Promise.allSettled(reached.filter((f) => !f.result?.isLoaded).map((f) => load(f.frameId)));
   // A frame that came later must follow the page, and not be switched the other way.
-  const isOn = frames.some((frame) => frame.frameId === 0 && frame.result?.isOn);
-  await chrome.tabs.sendMessage(tabId, "annotate" in command ? { annotate: !isOn } : command, {
-    frameId,
-  });
+  const isOn = reached.some((frame) => frame.frameId === 0 && frame.result?.isOn);
+  const message = "toggle" in command ? { annotate: !isOn } : command;
+  await chrome.tabs.sendMessage(tabId, message, { frameId });
+}
+
+/**
+ * @param {number} tabId
+ * @param {string} problem Empty if there is none.
+ */
+export async function showOnButton(tabId, problem) {
+  await chrome.action.setBadgeText({ tabId, text: problem && "!" });
+  await chrome.action.setTitle({ tabId, title: problem });
 }
 
 /**
  * @param {chrome.tabs.Tab | undefined} tab
  * @param {number | undefined} frameId
- * @param {Command} command
+ * @param {Command | {toggle: true}} command
+ * @returns {Promise<boolean>} Whether the browser let it through.
  */
 export async function run(tab, frameId, command) {
-  const tabId = tab?.id;
-  if (tabId === undefined) return;
-  if (!(await loadPairing())) return chrome.runtime.openOptionsPage();
-  const failed = await tell(tabId, frameId, command).then(
-    () => false,
+  if (tab?.id === undefined) return false;
+  const isTold = await tell(tab.id, frameId, command).then(
     () => true,
+    () => false,
   );
-  const title = failed ? "The browser does not let Cutline read this page or frame" : "";
-  await chrome.action.setBadgeText({ tabId, text: failed ? "!" : "" });
-  await chrome.action.setTitle({ tabId, title });
+  await showOnButton(tab.id, isTold ? "" : "The browser does not let Cutline read this page");
+  return isTold;
+}
+
+/**
+ * @param {chrome.tabs.Tab | undefined} tab
+ * @param {{frameId?: number, srcUrl?: string, targetElementId?: number}} click
+ */
+export async function describeClicked(tab, { frameId = 0, srcUrl = "", targetElementId }) {
+  if (await run(tab, frameId, { describe: { address: srcUrl, targetElementId } })) return;
+  // A click gives no access to a frame from another site, but the page can be photographed.
+  if (frameId) await run(tab, 0, { describe: { address: "", isFrame: true } });
 }

@@ -1,27 +1,52 @@
-// The toolbar button and the context menu. Nothing runs in a page until the user uses one.
+// What wakes the extension. Nothing runs in a page until the user asks, or has chosen its site.
 
-import { loadPairing } from "../shared/pairing.js";
-import { captureTab } from "./capture.js";
-import { run } from "./commands.js";
+import { alwaysAnnotate, siteOf } from "../shared/settings.js";
+import { applySettings } from "./automation.js";
+import { capture } from "./capture.js";
+import { describeClicked, run } from "./commands.js";
 import { relay } from "./relay.js";
 
-chrome.runtime.onInstalled.addListener(async () => {
-  await chrome.contextMenus.removeAll();
-  chrome.contextMenus.create({ id: "describe", title: "Describe this image", contexts: ["image"] });
-  if (!(await loadPairing())) await chrome.runtime.openOptionsPage();
+/**
+ * Browsers allow this only as the first thing that a handler does.
+ * @param {chrome.tabs.Tab} tab
+ */
+function openPanel(tab) {
+  if (chrome.sidePanel) chrome.sidePanel.open({ windowId: tab.windowId });
+  else browser.sidebarAction.open();
+  // One that is open already has just been given access to the page.
+  chrome.runtime.sendMessage({ listAgain: true }).catch(() => "It is not open yet.");
+}
+
+chrome.runtime.onInstalled.addListener(async ({ reason }) => {
+  await applySettings();
+  if (reason === "install") await chrome.runtime.openOptionsPage();
+});
+chrome.runtime.onStartup.addListener(applySettings);
+chrome.storage.onChanged.addListener(applySettings);
+chrome.permissions.onAdded.addListener(applySettings);
+chrome.permissions.onRemoved.addListener(applySettings);
+
+chrome.action.onClicked.addListener((tab) => run(tab, undefined, { toggle: true }));
+
+chrome.commands.onCommand.addListener((name, tab) => {
+  if (tab && name === "list") openPanel(tab);
+  else run(tab, 0, { step: name === "next" ? 1 : -1 });
 });
 
-chrome.action.onClicked.addListener((tab) => run(tab, undefined, { annotate: true }));
+chrome.contextMenus.onClicked.addListener((click, tab) => {
+  if (click.menuItemId === "library") chrome.tabs.create({ url: "/library/library.html" });
+  else if (tab && click.menuItemId === "list") openPanel(tab);
+  else if (click.menuItemId === "describe") describeClicked(tab, click);
+  else if (tab?.url?.startsWith("http")) {
+    alwaysAnnotate(siteOf(tab.url)).then(() => run(tab, undefined, { annotate: true }));
+  }
+});
 
-chrome.contextMenus.onClicked.addListener(({ frameId = 0, srcUrl = "" }, tab) =>
-  run(tab, frameId, { describe: srcUrl }),
-);
+chrome.runtime.onConnect.addListener((port) => port.name === "daemon" && relay(port));
 
-chrome.runtime.onConnect.addListener(relay);
-
-chrome.runtime.onMessage.addListener((message, { tab, frameId }, respond) => {
-  // A frame from another site gets no picture of the page around it.
-  if (message !== "capture" || tab?.id === undefined || frameId !== 0) return false;
-  captureTab(tab.id).then(respond);
+chrome.runtime.onMessage.addListener((message, { tab }, respond) => {
+  if (message.openOptions) chrome.runtime.openOptionsPage();
+  if (!message.capture || tab?.id === undefined) return false;
+  capture(tab.id, message.capture).then(respond);
   return true;
 });

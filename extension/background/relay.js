@@ -1,29 +1,74 @@
 // Carries a page's request to the daemon, and the answer back. Pages cannot reach it themselves.
 
-import { requestDescriptions } from "../shared/daemon.js";
-import { loadPairing } from "../shared/pairing.js";
+import { Refusal, call, linesOf } from "../shared/daemon.js";
+import { loadSettings, siteOf } from "../shared/settings.js";
+import { showOnButton } from "./commands.js";
+
+// A browser opens six connections to a host. Work that nobody asked for takes at most four, so
+// that a right-click always finds one free, and captions do not wait for pixels.
+const LANES_EACH = 2;
+let lanesGiven = 0;
 
 /** @param {chrome.runtime.Port} port Brings one request, and is closed to cancel it. */
 export function relay(port) {
   const cancelled = new AbortController();
+  /** @type {string[]} */
+  const snapshot = [];
   port.onDisconnect.addListener(() => cancelled.abort());
-  port.onMessage.addListener(async (/** @type {string} */ body) => {
+  port.onMessage.addListener(async (/** @type {string | Errand} */ message) => {
+    if (typeof message === "string") return void snapshot.push(message);
     // A browser stops a background that has called none of its APIs for 30 seconds.
-    const keepAwake = setInterval(chrome.runtime.getPlatformInfo, 20_000);
-    try {
-      const pairing = await loadPairing();
-      if (!pairing) throw new Error("Cutline is not connected yet. Run “cutline pair”.");
-      for await (const lines of requestDescriptions(pairing, body, cancelled.signal)) {
-        port.postMessage(lines);
-      }
-    } catch (error) {
-      // A TypeError is fetch's word for a lost connection, which the page notices by itself.
-      if (!cancelled.signal.aborted && error instanceof Error && !(error instanceof TypeError)) {
-        port.postMessage([{ error: error.message }]);
-      }
-    } finally {
-      clearInterval(keepAwake);
-      port.disconnect();
-    }
+    const keepAwake = setInterval(() => chrome.runtime.getPlatformInfo(), 20_000);
+    const carry = () => carryOut(port, message, snapshot.splice(0), cancelled.signal);
+    const lane = `${message.body.depth}-${lanesGiven++ % LANES_EACH}`;
+    await (message.isUrgent ? carry() : navigator.locks.request(lane, carry));
+    clearInterval(keepAwake);
+    port.disconnect();
   });
+}
+
+/**
+ * @param {chrome.runtime.Port} port
+ * @param {Errand} errand
+ * @param {string[]} snapshot In pieces of JSON; none if the daemon holds the page already.
+ * @param {AbortSignal} signal
+ */
+async function carryOut(port, errand, snapshot, signal) {
+  if (signal.aborted) return;
+  const tab = port.sender?.tab;
+  let problem = "";
+  try {
+    const remember = await addressToKeep(errand, port.sender);
+    const fields = JSON.stringify({ ...errand.body, remember });
+    const body = snapshot.length ? `{"snapshot":${snapshot.join("")},${fields.slice(1)}` : fields;
+    const response = await call(errand.route === "ask" ? "ask" : "describe", body, signal);
+    for await (const lines of linesOf(response)) port.postMessage(lines);
+  } catch (error) {
+    if (signal.aborted || !(error instanceof Error)) return;
+    const status = error instanceof Refusal ? error.status : 0;
+    // A TypeError is fetch's word for a lost connection.
+    const message =
+      error instanceof TypeError ? "The connection to Cutline was lost." : error.message;
+    port.postMessage([{ error: message, status }]);
+    problem = status === 410 ? "" : message;
+  }
+  if (tab?.id !== undefined) await showOnButton(tab.id, problem).catch(() => "The tab is gone.");
+}
+
+/**
+ * @param {Errand} errand
+ * @param {chrome.runtime.MessageSender | undefined} sender
+ * @returns {Promise<string | undefined>} The page's address, if its image goes into the library.
+ */
+async function addressToKeep({ keep, body }, sender) {
+  if (!body.images) return undefined;
+  if (!sender?.tab || sender.tab.incognito) {
+    if (keep) throw new Refusal("Nothing is kept from a private window.", 403);
+    return undefined;
+  }
+  const address = sender.tab.url ?? sender.url ?? "";
+  const { keepAll, keepingPaused, unkeptSites } = await loadSettings();
+  const sites = [address, sender.url ?? ""].map((url) => `.${siteOf(url)}`);
+  const isExcluded = unkeptSites.some((unkept) => sites.some((s) => s.endsWith(`.${unkept}`)));
+  return keep || (keepAll && !keepingPaused && !isExcluded) ? address : undefined;
 }

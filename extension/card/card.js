@@ -1,113 +1,114 @@
-// The card: one image's description. Every text is set as text, never as markup.
+// The card: one image's description. It has no rights of its own, and only talks to its page.
 
-import { byId } from "../shared/elements.js";
+import { byId, element, onSubmit } from "../shared/elements.js";
+import { rowsOf } from "./rows.js";
 
-/** @type {[keyof Omit<Description["facets"], "relation">, string][]} */
-const FACETS = [
-  ["object", "Objects"],
-  ["scene", "Scene"],
-  ["perceptual", "Looks"],
-  ["abstract", "About"],
-];
-/** @type {Record<string, string | undefined>} */
-const SOURCES = {
-  pixels: "seen",
-  filename: "file name",
-  context: "nearby text",
-  title: "page title",
-};
+// A screen reader ignores a live region that is filled as it appears.
+const ANNOUNCING_MS = 200;
 
 /** @type {MessagePort | undefined} */
 let page;
+/** @type {CardState | undefined} */
+let shown;
+let announcing = 0;
 
 /** @param {CardEvent} event */
 function tellPage(event) {
-  page?.postMessage(event);
+  page?.postMessage(JSON.stringify(event));
 }
 
-/**
- * @param {string} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+/** @param {string} text */
+function announce(text) {
+  clearTimeout(announcing);
+  announcing = setTimeout(() => (byId("announcement").textContent = text), ANNOUNCING_MS);
 }
 
-/** @type {(className: string, text: string, note?: string | null) => HTMLElement} */
-function noted(className, text, note) {
-  return element("span", className, text, ...(note ? [" ", element("small", "", note)] : []));
-}
-
-/**
- * The page's most telling source, and whether the pixels agree.
- * @param {string[]} sources
- */
-function sourceNote(sources) {
-  const named = sources.filter((source, n) => n === 0 || source === "pixels");
-  return named.map((source) => SOURCES[source] ?? source).join(" + ");
-}
-
-/** @type {(term: Term, withSource: boolean) => HTMLElement} */
-function termTag({ label, count, attributes, from, regions }, withSource) {
-  const words = [count ?? "", ...attributes, label].join(" ").trim();
-  const tag = noted("term", words, withSource ? sourceNote(from) : null);
-  if (regions.length) {
-    tag.tabIndex = 0;
-    tag.onpointerenter = tag.onfocus = () => tellPage({ highlight: regions });
-    tag.onpointerleave = tag.onblur = () => tellPage({ highlight: [] });
-  }
-  return tag;
-}
-
-/**
- * @param {Description} description
- * @returns {[string, HTMLElement[]][]}
- */
-function rows({ caption, mentions, facets }) {
-  const relations = facets.relation.map(({ subject, predicate, object, from }) =>
-    noted("term", `${subject} · ${predicate} · ${object}`, sourceNote(from)),
-  );
-  /** @type {[string, HTMLElement[]][]} */
-  const terms = FACETS.map(([facet, name]) => [
-    name,
-    facets[facet].map((t) => termTag(t, facet !== "perceptual")),
-  ]);
-  return [
-    [
-      "Caption",
-      caption ? [noted("quote", caption.text, caption.credit && `Credit: ${caption.credit}`)] : [],
-    ],
-    ["Mention", mentions.slice(0, 2).map(({ text }) => noted("quote", text))],
-    ...terms,
-    ["Relations", relations],
-  ];
+/** @param {CardState | undefined} state */
+function detailsOf(state) {
+  return JSON.stringify({ ...state?.description, sentence: null });
 }
 
 /** @param {CardState} state */
-function render({ description, status }) {
+function render(state) {
+  const { description, status, progress, depth, answers, isKept } = state;
+  const isSeen = Boolean(description?.type);
   const problem = description?.problem ? `Not seen: ${description.problem}.` : "";
-  // The caption has a row of its own, so the summary's quotation of it is left out.
-  byId("summary").textContent = description?.summary.replace(/^Captioned “.*”\.? ?/, "") ?? "";
-  byId("status").textContent = status || problem;
-  const filled = description ? rows(description).filter(([, values]) => values.length) : [];
-  byId("details").replaceChildren(
-    ...filled.flatMap(([name, values]) => [element("dt", "", name), element("dd", "", ...values)]),
+  const sentence = description?.sentence ?? "";
+  // The caption and the text have rows of their own.
+  byId("summary").textContent = description
+    ? shownInPicture(description).split(" Its text reads")[0]
+    : "";
+  byId("sentence").replaceChildren(sentence, " ", element("small", {}, "seen"));
+  byId("sentence").hidden = !sentence;
+  byId("status").textContent = (sentence && progress === "working" ? "" : status) || problem;
+  // Rows that stay the same keep the focus and the pointer.
+  if (detailsOf(state) !== detailsOf(shown)) {
+    byId("details").replaceChildren(...(description ? rowsOf(description, tellPage) : []));
+  }
+  byId("answers").replaceChildren(
+    ...answers.map(({ question, answer }) =>
+      element("p", {}, element("small", {}, `${question} The model's guess:`), answer),
+    ),
   );
+  byId("allow").hidden = progress !== "forbidden";
+  byId("closer").hidden = !isSeen || depth === "full";
+  for (const id of ["asking", "keep", "alt", "json"]) byId(id).hidden = !isSeen;
+  byId("keep").textContent = isKept ? "Kept" : "Keep";
+  announceNews(state);
+  shown = state;
   reportHeight();
+}
+
+/**
+ * Results, and not each step towards them.
+ * @param {CardState} state
+ */
+function announceNews({ description, status, progress, answers, isKept, position, detail }) {
+  const answer = answers.at(-1)?.answer;
+  if (shown && isKept && !shown.isKept) return announce("Kept in the library.");
+  if (shown && answer && !answer.endsWith("…") && answer !== shown.answers.at(-1)?.answer) {
+    return announce(`The model's guess: ${answer}`);
+  }
+  const isLong = status.startsWith("Downloading") && !shown?.status.startsWith("Downloading");
+  const hasEnded = progress !== shown?.progress && progress !== "working" && progress !== "new";
+  if (!isLong && (!hasEnded || shown?.isKept)) return;
+  const said = description && [description.alt, spokenText(description, detail)];
+  announce([position, ...(said ?? []), byId("status").textContent].filter(Boolean).join(" "));
 }
 
 function reportHeight() {
   tellPage({ height: Math.ceil(document.body.getBoundingClientRect().height) });
 }
 
+/**
+ * The asynchronous clipboard is closed to a frame in a page that is not secure.
+ * @param {string} text
+ */
+function copy(text) {
+  document.oncopy = (event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  const outcome = document.execCommand("copy") ? "Copied." : "The browser did not allow copying.";
+  document.oncopy = null;
+  byId("status").textContent = outcome;
+  announce(outcome);
+}
+
 addEventListener("message", ({ ports: [port] }) => {
   if (page || !port) return;
   page = port;
-  port.onmessage = ({ data }) => render(data);
+  port.onmessage = ({ data }) => render(JSON.parse(data));
 });
-addEventListener("keydown", ({ key }) => key === "Escape" && tellPage({ close: true }));
-byId("close").addEventListener("click", () => tellPage({ close: true }));
+addEventListener("keydown", ({ key }) => key === "Escape" && tellPage({ action: "close" }));
+for (const action of /** @type {const} */ (["close", "closer", "keep", "allow"])) {
+  byId(action).addEventListener("click", () => tellPage({ action }));
+}
+byId("alt").addEventListener("click", () => shown?.description && copy(altText(shown.description)));
+byId("json").addEventListener("click", () => copy(JSON.stringify(shown?.description)));
+onSubmit("asking", () => {
+  const ask = byId("question").value.trim();
+  if (ask) tellPage({ ask });
+  byId("question").value = "";
+});
 new ResizeObserver(reportHeight).observe(document.body);

@@ -2,69 +2,80 @@
 
 /* exported Annotation */
 
+// A chip would hide much of a thumbnail, which a right-click still describes.
+const SMALLEST_WITH_CHIP = 80;
+
+let annotationCount = 0;
+
 class Annotation {
+  id = annotationCount++;
   /** @type {Description | null} */
   description = null;
-  /** @type {"new" | "working" | "out of view" | "failed" | "done"} */
+  /** @type {"new" | "working" | "out of view" | "forbidden" | "offline" | "failed" | "done"} */
   progress = "new";
+  /** @type {"facets" | "full"} The deepest that has been asked for. */
+  depth = "facets";
   status = "";
   isVisible = false;
-  /** Its position among the pictures of the latest snapshot. */
-  picture = -1;
-  /**
-   * For pixels from a screenshot, the part of the element that they show, in fractions of it.
-   * @type {DOMRect | null}
-   */
-  #capturedPart = null;
+  isCovered = false;
+  isKept = false;
+  /** @type {{question: string, answer: string}[]} */
+  answers = [];
+  /** Changes when the element shows another image, or has another caption. */
+  source = "";
+  /** @type {Pixels["place"] | null} */
+  place = null;
+  #work = new AbortController();
+  #readout;
 
   /**
    * @param {Element} element
-   * @param {string} source Changes when the element shows another image, or has another caption.
    * @param {HTMLButtonElement} chip
+   * @param {Scan} scan The latest that has it.
+   * @param {number} picture Its position among the pictures of that scan.
    */
-  constructor(element, source, chip) {
+  constructor(element, chip, scan, picture) {
     this.element = element;
-    this.source = source;
     this.chip = chip;
+    this.scan = scan;
+    this.picture = picture;
+    this.#readout = new Readout(element);
   }
 
-  /** @param {DOMRect} rect The part of the screen that its pixels were taken from. */
-  noteCapture(rect) {
-    const { x, y, width, height } = this.element.getBoundingClientRect();
-    const part = [
-      (rect.x - x) / width,
-      (rect.y - y) / height,
-      rect.width / width,
-      rect.height / height,
-    ];
-    this.#capturedPart = new DOMRect(...part);
+  /** Cancels the work under way, and gives the signal for the next. */
+  restart() {
+    this.#work.abort();
+    this.#work = new AbortController();
+    return this.#work.signal;
   }
 
-  /** Where on the screen the pixels that were described lie now. */
-  describedRect() {
-    const part = this.#capturedPart;
-    if (!part) return paintedRect(this.element);
-    const { x, y, width, height } = this.element.getBoundingClientRect();
-    return new DOMRect(
-      x + part.x * width,
-      y + part.y * height,
-      part.width * width,
-      part.height * height,
-    );
+  /** What was said of the element's former image would now be false. */
+  forget() {
+    this.restart();
+    this.#readout.remove();
+    Object.assign(this, { description: null, progress: "new", depth: "facets", status: "" });
+    Object.assign(this, { answers: [], source: "", place: null, isKept: false });
   }
 
-  /** @param {Overlay} overlay */
-  placeChip(overlay) {
-    this.chip.ariaBusy = String(this.progress === "new" || this.progress === "working");
+  remove() {
+    this.forget();
+    this.chip.remove();
+  }
+
+  /** @param {Settings["detail"]} detail */
+  readOut(detail) {
+    // Until then it would only repeat the caption, which is read anyway.
+    this.#readout.say(this.description?.type ? spokenText(this.description, detail) : "");
+  }
+
+  /** @returns {[number, number] | null} Where in the viewport its chip belongs, if it has one. */
+  chipPoint() {
     const box = this.isVisible ? this.element.getBoundingClientRect() : null;
-    // A chip would hide much of a thumbnail, which a right-click still describes.
-    this.chip.hidden = !box || Math.max(box.width, box.height) < 80;
-    if (box) overlay.place(this.chip, box.left + 8, box.top + Math.min(8, box.height / 2 - 14));
+    if (!box || Math.max(box.width, box.height) < SMALLEST_WITH_CHIP) return null;
+    return [box.left + 8, box.top + Math.min(8, box.height / 2 - 14)];
   }
 
-  /** @returns {CardState} */
-  cardState() {
-    const fallback = this.progress === "done" ? "" : "Looking at the picture…";
-    return { description: this.description, status: this.status || fallback };
+  get statusText() {
+    return this.status || (this.progress === "done" ? "" : "Looking at the picture…");
   }
 }

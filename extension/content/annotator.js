@@ -3,287 +3,236 @@
 
 /* exported Annotator */
 
-const RESCAN_DELAY_MS = 500;
-const BATCH_SIZE = 4;
-const OUT_OF_VIEW = "Its pixels can only be read while the whole picture is in plain view.";
+const LEAST_RESCAN_DELAY_MS = 250;
+// A page that keeps changing is scanned for at most a quarter of the time.
+const REST_PER_SCAN = 3;
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 15_000;
+const BATCH_SIZE = 6;
 
 class Annotator {
   overlay = new Overlay();
-  /** @type {Map<Element, Annotation>} */
+  /** @type {Map<Element, Annotation>} In document order. */
   annotations = new Map();
-  /** Called when anything that is shown has changed. */
-  onChange = () => {};
-  /** @type {(annotation: Annotation) => void} */
-  onChipPress = () => {};
+  /** @type {Set<() => void>} Called when anything that is shown has changed. */
+  listeners = new Set();
+  coversWholePage = false;
+  /** Whether images out of view are wanted too. */
+  isListed = false;
+  /** @type {Settings["detail"]} */
+  detail = "brief";
+  looker = new Looker(
+    (annotation) => this.#noteChange(annotation),
+    (error) => this.#retryLater(error),
+  );
 
   #stopped = new AbortController();
-  #wholePage = false;
   /** @type {Set<Element>} Images that the user asked about, which stay whatever their role. */
   #asked = new Set();
-  /** @type {Collected["snapshot"] | null} */
-  #snapshot = null;
   #scanning = Promise.resolve();
   #isDescribing = false;
-  #rescanTimer = 0;
+  #isStale = false;
+  #rescanDelay = LEAST_RESCAN_DELAY_MS;
+  #retryDelay = FIRST_RETRY_MS;
+  #timers = { rescan: 0, retry: 0 };
   #visibility = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       const annotation = this.annotations.get(target);
       if (annotation) annotation.isVisible = isIntersecting;
     }
-    this.#describeVisible();
-    this.onChange();
+    this.#settle();
   });
-  #mutations = new MutationObserver((records) => {
-    const brings = (/** @type {Node} */ node) =>
-      node instanceof Element && (node.matches("img") || node.querySelector("img"));
-    if (records.some((record) => [...record.addedNodes].some(brings))) this.#rescanSoon();
-  });
+  #watcher = new Watcher(
+    {
+      onNewPictures: () => this.#rescanSoon(),
+      onOtherImage: (element) => this.#noteOtherImage(element),
+      onMovement: () => this.#noteChange(),
+      onSettled: () => this.#settle(),
+    },
+    this.signal,
+  );
 
-  constructor() {
-    const options = { capture: true, signal: this.signal };
-    document.addEventListener(
-      "load",
-      ({ target }) => target instanceof HTMLImageElement && this.#noteLoad(target),
-      options,
-    );
-    document.addEventListener("scrollend", () => this.#retryOutOfView(), options);
+  /** @param {(annotation: Annotation) => void} onPress */
+  constructor(onPress) {
+    this.onPress = onPress;
   }
 
   get signal() {
     return this.#stopped.signal;
   }
 
-  get coversWholePage() {
-    return this.#wholePage;
-  }
-
   stop() {
     this.#stopped.abort();
     this.#visibility.disconnect();
-    this.#mutations.disconnect();
-    clearTimeout(this.#rescanTimer);
+    for (const timer of Object.values(this.#timers)) clearTimeout(timer);
+    for (const annotation of this.annotations.values()) annotation.remove();
+    this.annotations.clear();
     this.overlay.host.remove();
   }
 
-  async annotatePage() {
-    this.#wholePage = true;
-    await this.#scan().catch((error) => {
-      this.#wholePage = false; // So that the next press tries again.
-      throw error;
-    });
-    this.#mutations.observe(document, { childList: true, subtree: true });
-    if (window !== top) return;
-    const frames = [...document.querySelectorAll("iframe")].filter(
-      (frame) => frame.offsetHeight > 100,
-    );
-    const foreign = frames.filter((frame) => !frame.contentDocument).length;
-    if (foreign)
-      this.overlay.notify(`Frames from other sites are not annotated (${foreign} here).`);
-    else if (!this.annotations.size && !frames.length)
-      this.overlay.notify("No pictures to describe here, so far.");
+  /** @param {boolean} isUrgent */
+  async annotatePage(isUrgent) {
+    const isCurrent = this.coversWholePage && !this.#isStale;
+    this.coversWholePage = true;
+    await (isCurrent ? this.#scanning : this.#scan(isUrgent));
   }
 
   /**
-   * @param {(collected: Collected) => Element | undefined} choose
-   * @returns {Promise<Annotation | undefined>}
+   * @param {(scan: Scan) => Element | undefined} choose
+   * @param {Element | null} [frame] To be taken for a picture.
    */
-  async annotateOne(choose) {
+  async annotateOne(choose, frame) {
     /** @type {Element | undefined} */
     let chosen;
-    await this.#scan((collected) => {
-      chosen = choose(collected);
-      if (chosen) this.#asked.add(chosen);
-    });
+    if (frame) this.#asked.add(frame);
+    await this.#scan(true, (scan) => (chosen = choose(scan)) && this.#asked.add(chosen));
     return chosen && this.annotations.get(chosen);
   }
 
-  /** @param {Annotation} annotation Is described ahead of all others. */
-  async describeNow(annotation) {
-    if (annotation.progress === "working" || annotation.progress === "done") return;
-    const { element } = annotation;
-    annotation.progress = "working";
-    if (!(await readPixels(element)) && !isInPlainView(element, this.overlay.host)) {
-      element.scrollIntoView({ block: "nearest", behavior: "instant" });
-    }
-    await this.#describe([annotation], annotation.picture);
+  async describeWanted() {
+    if (this.#isDescribing) return;
+    this.#isDescribing = true;
+    for (let batch; (batch = this.#nextBatch()).length;) await this.looker.describeInTurn(batch);
+    this.#isDescribing = false;
   }
 
-  /** @param {HTMLImageElement} image */
-  #noteLoad(image) {
-    if (this.#wholePage || this.#asked.has(image)) this.#rescanSoon();
+  #nextBatch() {
+    const fresh = [...this.annotations.values()].filter(
+      (a) => a.progress === "new" && a.source && a.description?.role === "content",
+    );
+    const visible = fresh.filter((annotation) => annotation.isVisible);
+    return (visible.length || !this.isListed ? visible : fresh).slice(0, BATCH_SIZE);
+  }
+
+  /** @param {Annotation} [annotation] The one that has changed, if it is more than their places. */
+  #noteChange(annotation) {
+    annotation?.readOut(this.detail);
+    if (annotation?.progress === "done") this.#retryDelay = FIRST_RETRY_MS;
+    for (const listener of this.listeners) listener();
+  }
+
+  /** @param {Element} element */
+  #noteOtherImage(element) {
+    const annotation = this.annotations.get(element);
+    if (!annotation) return;
+    // Some frameworks set the same address again and again.
+    const { url } = annotation.scan.snapshot.pictures[annotation.picture];
+    const isSame =
+      element instanceof HTMLImageElement &&
+      element.complete &&
+      element.currentSrc === url &&
+      (element.srcset || element.src === url);
+    if (!isSame) annotation.forget();
+  }
+
+  #settle() {
+    for (const annotation of this.annotations.values()) {
+      const { element, isVisible, progress } = annotation;
+      if (!element.isConnected) this.#remove(annotation);
+      else if (isVisible || !annotation.chip.hidden) {
+        const point = annotation.chipPoint();
+        annotation.isCovered = !!point && !isUncoveredAt(element, point[0] + 16, point[1] + 14);
+        if (progress === "out of view" && isInPlainView(element)) annotation.progress = "new";
+      }
+    }
+    this.describeWanted();
+    this.#noteChange();
   }
 
   #rescanSoon() {
-    this.#rescanTimer ||= setTimeout(async () => {
-      await this.#scan().catch((error) => this.#report(error));
-      this.#rescanTimer = 0;
-    }, RESCAN_DELAY_MS);
+    this.#isStale = true;
+    this.#timers.rescan ||= setTimeout(async () => {
+      if (this.coversWholePage || this.annotations.size) await this.#scan(false).catch(() => {});
+      this.#timers.rescan = 0;
+      if (this.#isStale && this.coversWholePage && !this.#timers.retry) this.#rescanSoon();
+    }, this.#rescanDelay);
   }
 
-  /** @param {(collected: Collected) => void} [onCollected] */
-  #scan(onCollected) {
-    const scan = async () => {
-      const collected = await collectInSlices(new Set([this.overlay.host]), this.signal);
-      onCollected?.(collected);
-      /** @type {Map<Element, Update>} */
-      const wanted = new Map();
-      const take = (/** @type {Update} */ update) => {
-        const element = collected.elements[update.picture];
-        const isContent = this.#wholePage && update.description.role === "content";
-        if (isContent || this.#asked.has(element)) wanted.set(element, update);
-      };
-      await askDaemon(
-        { snapshot: collected.snapshot, depth: "captions" },
-        this.signal,
-        take,
-        () => {},
-      );
-      this.#adopt(collected.snapshot, wanted);
-    };
-    return (this.#scanning = this.#scanning.then(scan, scan));
+  /** @param {unknown} error */
+  #retryLater(error) {
+    if (!(error instanceof DaemonError) || !error.isPassing || this.signal.aborted) return;
+    this.#timers.retry ||= setTimeout(() => {
+      this.#timers.retry = 0;
+      this.#retryDelay = Math.min(2 * this.#retryDelay, LAST_RETRY_MS);
+      if (this.#isStale) this.#rescanSoon();
+      for (const annotation of this.annotations.values()) {
+        if (annotation.progress === "offline") annotation.progress = "new";
+      }
+      this.describeWanted();
+      this.#noteChange();
+    }, this.#retryDelay);
   }
 
   /**
-   * @param {Collected["snapshot"]} snapshot
-   * @param {Map<Element, Update>} wanted
+   * @param {boolean} isUrgent
+   * @param {(scan: Scan) => unknown} [onTaken]
    */
-  #adopt(snapshot, wanted) {
-    /** @param {Update} update */
-    const sourceOf = ({ picture, description }) => {
-      const { url, natural_size: size } = snapshot.pictures[picture];
-      return JSON.stringify([url, Boolean(size), description.caption?.text]);
+  #scan(isUrgent, onTaken) {
+    const work = async () => {
+      const start = performance.now();
+      this.#isStale = false;
+      const scan = await Scan.take(new Set([this.overlay.host]), this.#asked, this.signal);
+      this.#rescanDelay = Math.max(
+        REST_PER_SCAN * (performance.now() - start),
+        LEAST_RESCAN_DELAY_MS,
+      );
+      onTaken?.(scan);
+      this.#watcher.follow(scan);
+      /** @type {Update[]} */
+      const updates = [];
+      const errand = { body: { page: scan.name, depth: "captions" }, isUrgent };
+      try {
+        const take = (/** @type {Line} */ line) => "picture" in line && updates.push(line);
+        if (scan.elements.length) await askDaemon(errand, this.signal, take, scan);
+      } catch (error) {
+        this.#isStale ||= error instanceof DaemonError && error.isPassing;
+        this.#retryLater(error);
+        throw error;
+      }
+      await inSlices(this.#adopt(scan, updates), this.signal);
     };
-    this.#snapshot = snapshot;
-    this.overlay.raise();
-    for (const [element, annotation] of this.annotations) {
-      const update = wanted.get(element);
-      if (update && sourceOf(update) === annotation.source) continue;
-      annotation.chip.remove();
-      this.#visibility.unobserve(element);
-      this.annotations.delete(element);
-    }
-    for (const [element, update] of wanted) {
-      const annotation = this.annotations.get(element) ?? this.#add(element, sourceOf(update));
-      annotation.picture = update.picture;
-      annotation.description ??= update.description;
-    }
-    this.onChange();
+    return (this.#scanning = this.#scanning.then(work, work));
   }
 
-  /** @type {(element: Element, source: string) => Annotation} */
-  #add(element, source) {
-    const chip = this.overlay.addChip(() => this.onChipPress(annotation));
-    const annotation = new Annotation(element, source, chip);
+  /** @param {Scan} scan @param {Update[]} updates */
+  *#adopt(scan, updates) {
+    /** @type {Map<Element, Annotation>} */
+    const wanted = new Map();
+    for (const { picture, description } of updates) {
+      const element = scan.elements[picture];
+      const isContent = this.coversWholePage && description.role === "content";
+      if (!element.isConnected || !(isContent || this.#asked.has(element))) continue;
+      const { url, natural_size: size } = scan.snapshot.pictures[picture];
+      const annotation = this.annotations.get(element) ?? this.#add(element, scan, picture);
+      wanted.set(element, Object.assign(annotation, { scan, picture }));
+      const source = JSON.stringify([url, Boolean(size), description.caption?.text]);
+      if (source !== annotation.source) {
+        annotation.forget();
+        Object.assign(annotation, { source, description });
+      }
+      yield;
+    }
+    for (const annotation of this.annotations.values()) {
+      if (!wanted.has(annotation.element)) this.#remove(annotation);
+    }
+    this.annotations = wanted;
+    this.#settle();
+  }
+
+  /** @param {Element} element @param {Scan} scan @param {number} picture */
+  #add(element, scan, picture) {
+    const chip = this.overlay.addChip(element.getAttribute("alt"), () => this.onPress(annotation));
+    const annotation = new Annotation(element, chip, scan, picture);
     this.annotations.set(element, annotation);
     this.#visibility.observe(element);
     return annotation;
   }
 
-  #retryOutOfView() {
-    for (const annotation of this.annotations.values()) {
-      if (annotation.progress === "out of view") annotation.progress = "new";
-    }
-    this.#describeVisible();
+  /** @param {Annotation} annotation */
+  #remove(annotation) {
+    annotation.remove();
+    this.#visibility.unobserve(annotation.element);
+    this.annotations.delete(annotation.element);
+    this.#asked.delete(annotation.element);
   }
-
-  async #describeVisible() {
-    if (this.#isDescribing) return;
-    this.#isDescribing = true;
-    const next = () =>
-      [...this.annotations.values()].filter((a) => a.isVisible && a.progress === "new");
-    for (let batch; !this.signal.aborted && (batch = next()).length;) {
-      await this.#describe(batch.slice(0, BATCH_SIZE), null);
-    }
-    this.#isDescribing = false;
-  }
-
-  /**
-   * @param {Annotation[]} batch
-   * @param {number | null} asked
-   */
-  async #describe(batch, asked) {
-    const snapshot = this.#snapshot;
-    const byPicture = new Map(batch.map((annotation) => [annotation.picture, annotation]));
-    /** @type {(changes: Partial<Annotation>) => void} */
-    const setUnfinished = (changes) => {
-      for (const annotation of batch)
-        if (annotation.progress !== "done") Object.assign(annotation, changes);
-      this.onChange();
-    };
-    setUnfinished({ progress: "working", status: "" });
-    try {
-      const images = await pixelsOf(byPicture, this.overlay);
-      const request = { snapshot, images, asked, only: Object.keys(images).map(Number) };
-      const take = (/** @type {Update} */ { picture, description, final }) => {
-        Object.assign(
-          byPicture.get(picture) ?? {},
-          { description },
-          final && { progress: "done", status: "" },
-        );
-        this.onChange();
-      };
-      if (request.only.length)
-        await askDaemon(request, this.signal, take, (status) => setUnfinished({ status }));
-      setUnfinished({ progress: "out of view", status: OUT_OF_VIEW });
-    } catch (error) {
-      setUnfinished({ progress: "failed", status: this.#report(error) });
-    }
-  }
-
-  /** @param {unknown} error */
-  #report(error) {
-    const message = error instanceof Error ? error.message : String(error);
-    if (!this.signal.aborted) this.overlay.notify(message);
-    return message;
-  }
-}
-
-/**
- * Takes the snapshot a few milliseconds at a time, so that the page stays responsive.
- * @param {Set<Element>} ignored
- * @param {AbortSignal} signal
- */
-async function collectInSlices(ignored, signal) {
-  const steps = collectSnapshot(ignored);
-  for (let deadline = performance.now() + 20; ;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-    if (performance.now() > deadline) {
-      await new Promise((resolve) => setTimeout(resolve));
-      signal.throwIfAborted();
-      deadline = performance.now() + 20;
-    }
-  }
-}
-
-/**
- * @param {Map<number, Annotation>} byPicture
- * @param {Overlay} overlay
- * @returns {Promise<Record<number, string>>} The pixels of those that can be had now.
- */
-async function pixelsOf(byPicture, overlay) {
-  /** @type {Record<number, string>} */
-  const images = {};
-  /** @type {[number, Annotation][]} */
-  const onScreen = [];
-  for (const [picture, annotation] of byPicture) {
-    const { element } = annotation;
-    const isMissing = element instanceof HTMLImageElement && !element.naturalWidth;
-    // An empty string asks for what the words alone can tell.
-    const pixels =
-      isMissing || element instanceof HTMLAudioElement ? "" : await readPixels(element);
-    if (pixels !== null) images[picture] = pixels;
-    else if (isInPlainView(element, overlay.host)) onScreen.push([picture, annotation]);
-  }
-  if (!onScreen.length) return images;
-  const captures = await overlay.whileInvisible(() =>
-    capturePixels(onScreen.map(([, a]) => a.element)),
-  );
-  for (const [n, [picture, annotation]] of onScreen.entries()) {
-    const capture = captures[n];
-    if (!capture?.pixels) continue;
-    images[picture] = capture.pixels;
-    annotation.noteCapture(capture.rect);
-  }
-  return images;
 }

@@ -2,12 +2,14 @@
 
 /* exported CardFrame */
 
-const CARD_WIDTH = 360;
+const CARD_WIDTH = 380;
 const CARD_MARGIN = 12;
 
 class CardFrame {
   #frame = document.createElement("iframe");
-  #channel = new MessageChannel();
+  /** @type {MessagePort | null} */
+  #port = null;
+  #shown = "";
   #overlay;
   #height = 80;
 
@@ -19,22 +21,29 @@ class CardFrame {
     this.#overlay = overlay;
     this.#frame.title = "Cutline's description";
     this.#frame.src = chrome.runtime.getURL("card/card.html");
-    const connect = () => {
-      const origin = `chrome-extension://${chrome.runtime.id}`;
-      this.#frame.contentWindow?.postMessage("connect", origin, [this.#channel.port2]);
+    // It loads again whenever the overlay moves into or out of a modal dialog.
+    this.#frame.addEventListener("load", () => {
+      const { port1, port2 } = new MessageChannel();
+      const origin = chrome.runtime.getURL("").slice(0, -1);
+      this.#frame.contentWindow?.postMessage("connect", origin, [port2]);
       this.#frame.focus({ preventScroll: true });
-    };
-    this.#frame.addEventListener("load", connect, { once: true });
-    this.#channel.port1.onmessage = ({ data }) => {
-      if ("height" in data) this.#height = data.height;
-      onEvent(data);
-    };
+      this.#port?.close();
+      this.#port = port1;
+      port1.onmessage = ({ data }) => {
+        const event = JSON.parse(data);
+        if ("height" in event) this.#height = event.height;
+        onEvent(event);
+      };
+      if (this.#shown) port1.postMessage(this.#shown);
+    });
     overlay.add(this.#frame);
   }
 
   /** @param {CardState} state */
   show(state) {
-    this.#channel.port1.postMessage(state);
+    const text = JSON.stringify(state);
+    if (text !== this.#shown) this.#port?.postMessage(text);
+    this.#shown = text;
   }
 
   /**
@@ -66,7 +75,7 @@ class CardFrame {
   }
 
   remove() {
-    this.#channel.port1.close();
+    this.#port?.close();
     this.#frame.remove();
   }
 }

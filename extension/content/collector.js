@@ -16,10 +16,11 @@ function shadowRootOf(element) {
 /**
  * Yields now and then, so that its caller can let the page run.
  * @param {Set<Element>} [ignored] Elements of our own.
+ * @param {Set<Element>} [pictured] Frames that are to count as pictures.
  * @returns {Generator<void, Collected>}
  */
-function* collectSnapshot(ignored = new Set()) {
-  const NODES_PER_STEP = 200;
+function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
+  const NODES_PER_STEP = 100;
   const KINDS = new Set(["img", "svg", "canvas", "video", "audio"]);
   const UNSHOWN = new Set(["head", "script", "style", "template"]);
   // Their content is what the user typed or chose, or is not the page's own text.
@@ -43,6 +44,10 @@ function* collectSnapshot(ignored = new Set()) {
   const unseenImages = new Map([...document.images].map((image, index) => [image, index]));
   /** @type {Set<Element>} */
   const holdsImage = new Set();
+  /** @type {ShadowRoot[]} */
+  const roots = [];
+  // Asking for these is slow, and they change only between steps.
+  let [left, top] = [scrollX, scrollY];
   const range = document.createRange();
 
   for (const image of unseenImages.keys()) {
@@ -53,8 +58,8 @@ function* collectSnapshot(ignored = new Set()) {
 
   /** @type {(rect: DOMRect) => Box} */
   const pageBox = (rect) => [
-    Math.round(rect.left + scrollX),
-    Math.round(rect.top + scrollY),
+    Math.round(rect.left + left),
+    Math.round(rect.top + top),
     Math.round(rect.width),
     Math.round(rect.height),
   ];
@@ -111,6 +116,8 @@ function* collectSnapshot(ignored = new Set()) {
     } else if (KINDS.has(element.localName)) {
       const url = element instanceof HTMLVideoElement ? element.poster : "";
       pictures.push({ node, kind: element.localName, url });
+    } else if (element.localName === "iframe" && pictured.has(element)) {
+      pictures.push({ node, kind: "canvas", url: "" });
     } else {
       const quoted = /url\("((?:[^"\\]|\\.)*)"\)/.exec(style?.backgroundImage ?? "");
       if (!style || !quoted) return;
@@ -126,13 +133,13 @@ function* collectSnapshot(ignored = new Set()) {
    * @param {CSSStyleDeclaration} style
    * @param {Box} box
    */
-  function isOutOfSight(element, style, [left, top, width, height]) {
+  function isOutOfSight(element, style, [x, y, width, height]) {
     if (style.display === "none") return true;
     if (element.localName !== "summary" && element.parentElement?.matches("details:not([open])")) {
       return true;
     }
-    if (left + width < -500 && document.dir !== "rtl") return true;
-    return top + height < -500 || (height <= 1 && width <= 1 && style.overflow === "hidden");
+    if (x + width < -500 && document.dir !== "rtl") return true;
+    return y + height < -500 || (height <= 1 && width <= 1 && style.overflow === "hidden");
   }
 
   /** @param {Element} element */
@@ -141,7 +148,9 @@ function* collectSnapshot(ignored = new Set()) {
     if (element instanceof HTMLSlotElement) return element.assignedNodes({ flatten: true });
     // Where scripts run, `noscript` holds its markup as text.
     if (element.localName === "noscript" && !element.firstElementChild) return [];
-    return (shadowRootOf(element) ?? element).childNodes;
+    const root = shadowRootOf(element);
+    if (root) roots.push(root);
+    return (root ?? element).childNodes;
   }
 
   /** @typedef {{node: Node, parent: number, drawn: boolean, readable: boolean}} Visit */
@@ -189,7 +198,9 @@ function* collectSnapshot(ignored = new Set()) {
   for (let count = 1, visit; (visit = stack.pop()); count++) {
     if (visit.node instanceof Text) addText(visit.node, visit);
     else if (visit.node instanceof Element) addElement(visit.node, visit);
-    if (count % NODES_PER_STEP === 0) yield;
+    if (count % NODES_PER_STEP) continue;
+    yield;
+    [left, top] = [scrollX, scrollY];
   }
   // Fallbacks and unslotted images are never drawn, but every image is reported.
   for (const image of [...unseenImages.keys()]) {
@@ -207,5 +218,5 @@ function* collectSnapshot(ignored = new Set()) {
     styles: [...styleNumbers.keys()].map((key) => JSON.parse(key)),
     linked_data: [...linkedData].map((script) => (script.textContent ?? "").toWellFormed()),
   };
-  return { snapshot, elements, frames };
+  return { snapshot, elements, frames, roots };
 }

@@ -1,18 +1,34 @@
 // Asking the daemon, by way of the background.
 
-/* exported askDaemon */
+/* exported askDaemon, askAboutPage, DaemonError */
+
+const GONE = 410;
+const TOO_MANY = 429;
+
+class DaemonError extends Error {
+  /** @param {string} message @param {number} [status] Of the daemon's refusal, or 0 if none came. */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Whether the same request may succeed later. */
+  get isPassing() {
+    return this.status === 0 || this.status === TOO_MANY;
+  }
+}
 
 /**
- * @param {object} request
+ * @param {Errand} errand
  * @param {AbortSignal} signal
- * @param {(update: Update) => void} onUpdate
- * @param {(reason: string) => void} onWaiting
+ * @param {(line: Line) => void} onLine
+ * @param {Scan} [scan] To be sent along.
  * @returns {Promise<void>} Rejects with a message for the user.
  */
-function askDaemon(request, signal, onUpdate, onWaiting) {
+function askDaemon(errand, signal, onLine, scan) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const port = chrome.runtime.connect();
+    const port = chrome.runtime.connect({ name: "daemon" });
     const cancel = () => {
       port.disconnect();
       reject(signal.reason);
@@ -20,16 +36,33 @@ function askDaemon(request, signal, onUpdate, onWaiting) {
     signal.addEventListener("abort", cancel);
     port.onMessage.addListener((/** @type {Line[]} */ lines) => {
       for (const line of lines) {
-        if ("picture" in line) onUpdate(line);
-        else if ("waiting" in line) onWaiting(line.waiting);
-        else if ("error" in line) reject(new Error(line.error));
-        else resolve();
+        if ("error" in line) reject(new DaemonError(line.error, line.status));
+        else if ("done" in line) resolve();
+        else onLine(line);
       }
     });
     port.onDisconnect.addListener(() => {
       signal.removeEventListener("abort", cancel);
-      reject(new Error("The connection to Cutline was lost."));
+      reject(new DaemonError("The connection to Cutline was lost.", 0));
     });
-    port.postMessage(JSON.stringify(request));
+    const sent = scan?.send((piece) => port.postMessage(piece), signal) ?? Promise.resolve();
+    sent.then(() => port.postMessage(errand)).catch(reject);
   });
+}
+
+/**
+ * Sends the snapshot only if the daemon has lost it, as it has after a restart.
+ * @param {Scan} scan
+ * @param {Errand} errand
+ * @param {AbortSignal} signal
+ * @param {(line: Line) => void} onLine
+ */
+async function askAboutPage(scan, errand, signal, onLine) {
+  const named = { ...errand, body: { ...errand.body, page: scan.name } };
+  try {
+    await askDaemon(named, signal, onLine);
+  } catch (error) {
+    if (!(error instanceof DaemonError) || error.status !== GONE) throw error;
+    await askDaemon(named, signal, onLine, scan);
+  }
 }

@@ -1,105 +1,12 @@
-// What the user does in a page: turning annotations on and off, and opening and closing cards.
+// The commands that the background gives this frame. With annotations off, nothing else listens.
 
-class PageView {
-  annotator = new Annotator();
-  /** @type {{annotation: Annotation, frame: CardFrame, lit: number[], shown: string} | null} */
-  #card = null;
-  #isDrawPending = false;
+/* exported isAnnotating, obey */
 
-  constructor() {
-    const options = { capture: true, passive: true, signal: this.annotator.signal };
-    const draw = () => this.#drawSoon();
-    this.annotator.onChange = draw;
-    this.annotator.onChipPress = (annotation) =>
-      annotation === this.#card?.annotation ? this.#closeCard() : this.openCard(annotation);
-    for (const type of ["scroll", "resize", "load", "transitionend"]) {
-      addEventListener(type, draw, options);
-      document.addEventListener(type, draw, options);
-    }
-    const isOutside = (/** @type {Event} */ event) => event.target !== this.annotator.overlay.host;
-    addEventListener("pointerdown", (event) => isOutside(event) && this.#closeCard(), options);
-    addEventListener("keydown", (event) => event.key === "Escape" && this.#closeCard(), options);
-  }
-
-  /** @param {Annotation} annotation */
-  openCard(annotation) {
-    this.#closeCard();
-    const frame = new CardFrame(this.annotator.overlay, (event) => {
-      if ("highlight" in event && this.#card) this.#card.lit = event.highlight;
-      if ("close" in event) {
-        this.#closeCard();
-        annotation.chip.focus({ preventScroll: true });
-      }
-      this.#drawSoon();
-    });
-    this.#card = { annotation, frame, lit: [], shown: "" };
-    annotation.chip.ariaExpanded = "true";
-    this.annotator.describeNow(annotation);
-    this.#drawSoon();
-  }
-
-  #closeCard() {
-    if (!this.#card) return;
-    this.#card.frame.remove();
-    this.#card.annotation.chip.ariaExpanded = "false";
-    this.#card = null;
-    this.annotator.overlay.drawOutlines([], []);
-  }
-
-  #drawSoon() {
-    if (this.#isDrawPending) return;
-    this.#isDrawPending = true;
-    requestAnimationFrame(() => {
-      this.#isDrawPending = false;
-      for (const annotation of this.annotator.annotations.values()) {
-        annotation.placeChip(this.annotator.overlay);
-      }
-      this.#drawCard();
-    });
-  }
-
-  #drawCard() {
-    if (!this.#card) return;
-    const { annotation, frame, lit, shown } = this.#card;
-    const { overlay, annotations } = this.annotator;
-    if (annotations.get(annotation.element) !== annotation) return this.#closeCard();
-    const box = annotation.element.getBoundingClientRect();
-    const state = annotation.cardState();
-    this.#card.shown = JSON.stringify(state);
-    if (this.#card.shown !== shown) frame.show(state);
-    frame.placeBy(box);
-    overlay.drawOutlines(annotation.description?.regions ?? [], lit);
-    overlay.placeOutlines(box, annotation.describedRect());
-  }
-}
-
-/**
- * The browser tells only the address of the image that was right-clicked, which several may share.
- * @param {Collected} collected
- * @param {string} address
- */
-function clickedImage({ snapshot, elements }, address) {
-  const hovered = [...document.querySelectorAll(":hover")].at(-1)?.getBoundingClientRect();
-  const target = hovered ?? new DOMRect(0, 0, innerWidth, innerHeight);
-  const distance = (/** @type {Element} */ element) => {
-    const { x, y, width } = element.getBoundingClientRect();
-    return width ? Math.hypot(x - target.x, y - target.y) : Number.MAX_VALUE;
-  };
-  const { pictures } = snapshot;
-  const same = elements.filter(
-    (e, n) => pictures[n].url === address || (e instanceof HTMLImageElement && e.src === address),
-  );
-  // Browsers leave out a very long data: address.
-  const candidates = same.length
-    ? same
-    : elements.filter((element) => element.matches("img:hover"));
-  return candidates.sort((first, second) => distance(first) - distance(second))[0];
-}
+const STARTING_MS = 1500;
 
 /** @type {PageView | null} */
 let view = null;
 
-/* exported isAnnotating */
 function isAnnotating() {
   return Boolean(view?.annotator.coversWholePage);
 }
@@ -111,16 +18,61 @@ async function obey(command) {
     view = null;
     return;
   }
+  // Only what the user asked for is announced.
+  const isAsked = !("unasked" in command) && (window === top || !("annotate" in command));
+  if (!isAsked && window !== top && Math.min(innerWidth, innerHeight) < 100) return;
   const current = (view ??= new PageView());
-  const { annotator } = current;
+  const { overlay, signal } = current.annotator;
+  /** @param {string} message */
+  const notify = (message) => isAsked && !signal.aborted && overlay.notify(message);
+  const slow = setTimeout(() => notify("Cutline is starting…"), STARTING_MS);
   try {
-    if ("annotate" in command) return await annotator.annotatePage();
-    const annotation = await annotator.annotateOne((page) => clickedImage(page, command.describe));
-    if (annotation) current.openCard(annotation);
-    else annotator.overlay.notify("That image is no longer on the page.");
+    notify(await carryOut(current, command));
   } catch (error) {
-    annotator.overlay.notify(error instanceof Error ? error.message : String(error));
+    notify(messageOf(error));
+  } finally {
+    clearTimeout(slow);
   }
 }
 
-chrome.runtime.onMessage.addListener((command) => void obey(command));
+/**
+ * @param {PageView} current
+ * @param {Command} command
+ * @returns {Promise<string>} What there is to say about it.
+ */
+async function carryOut(current, command) {
+  const { annotator } = current;
+  if ("describe" in command) {
+    const { address, isFrame } = command.describe;
+    const clicked = clickedElement(command.describe);
+    const choose = (/** @type {Scan} */ scan) => clickedPicture(scan, clicked, address);
+    const annotation = await annotator.annotateOne(choose, isFrame ? clicked : null);
+    if (!annotation) return "There is no one picture at that spot.";
+    current.openCard(annotation, "full");
+    return isFrame ? "This frame is from another site, so it is described as a whole." : "";
+  }
+  await annotator.annotatePage(!("unasked" in command));
+  if ("step" in command) return current.step(command.step);
+  const hasFrames = document.querySelector("iframe");
+  return annotator.annotations.size || hasFrames ? "" : "No pictures to describe here, so far.";
+}
+
+chrome.runtime.onMessage.addListener((/** @type {FrameMessage} */ message, _, respond) => {
+  if ("lift" in message) {
+    const lifted = liftParts(message.lift);
+    if (lifted) respond(lifted);
+  } else if ("veil" in message) {
+    view?.annotator.overlay.veil(message.veil);
+    if (window !== top) return false;
+    if (!message.veil) return void respond();
+    // The answer waits until the screen has been drawn without the overlay.
+    requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => respond(), 20)));
+    return true;
+  } else {
+    obey(message);
+    respond();
+  }
+  return false;
+});
+
+chrome.runtime.onConnect.addListener((port) => view && serveListing(port, view.annotator));

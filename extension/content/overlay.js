@@ -26,6 +26,7 @@ const OVERLAY_STYLE = `
     vector-effect: non-scaling-stroke;
   }
   path.lit { fill: #ffd23f40; stroke: #ffd23f; stroke-width: 2.5; }
+  .mark { pointer-events: none; background: #ffd23f59; border-bottom: 2px solid #e0a800; }
   iframe { z-index: 1; border: 0; border-radius: 12px; box-shadow: 0 0 0 1px #8885, 0 8px 28px #0005; }
   .notice {
     position: fixed; top: 16px; right: 16px; max-width: 340px; padding: 10px 14px; border-radius: 10px;
@@ -39,19 +40,27 @@ class Overlay {
   #root = this.host.attachShadow({ mode: "closed" });
   #notice = document.createElement("div");
   #outlines = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  #veil = document.createElement("style");
+  /** @type {HTMLElement[]} */
+  #marks = [];
   #noticeTimer = 0;
+  #scroll = [0, 0];
 
   constructor() {
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(OVERLAY_STYLE);
-    this.#root.adoptedStyleSheets = [sheet];
+    const style = Object.assign(document.createElement("style"), { textContent: OVERLAY_STYLE });
     this.#notice.className = "notice";
     this.#notice.role = "status";
     this.#outlines.ariaHidden = "true";
     this.#outlines.setAttribute("preserveAspectRatio", "none");
-    this.#root.append(this.#outlines, this.#notice);
+    this.#root.append(style, this.#veil, this.#outlines, this.#notice);
     this.host.popover = "manual";
+    this.drawOutlines([], false);
     this.raise();
+  }
+
+  /** The element that has the focus, be it a chip or the page's. */
+  get focused() {
+    return this.#root.activeElement ?? document.activeElement;
   }
 
   /** Go on top. Under a modal dialog, only what is inside it takes clicks. */
@@ -67,12 +76,13 @@ class Overlay {
     this.#root.append(element);
   }
 
-  /** @param {() => void} onPress */
-  addChip(onPress) {
+  /** @param {string | null} alt @param {() => void} onPress */
+  addChip(alt, onPress) {
     const chip = document.createElement("button");
     Object.assign(chip, {
       className: "chip",
       title: "Describe this image",
+      ariaLabel: alt?.trim() ? `Describe this image: ${alt.slice(0, 60)}` : null,
       hidden: true,
       ariaExpanded: "false",
     });
@@ -84,29 +94,54 @@ class Overlay {
     return chip;
   }
 
+  /** Call it before placing things. Reading the position between them would cost a layout each. */
+  noteScroll() {
+    this.#scroll = [scrollX, scrollY];
+  }
+
+  /**
+   * @param {HTMLButtonElement} chip
+   * @param {[number, number] | null} point
+   * @param {boolean} isBusy
+   */
+  placeChip(chip, point, isBusy) {
+    chip.hidden = !point;
+    if (chip.ariaBusy !== String(isBusy)) chip.ariaBusy = String(isBusy);
+    if (point) this.place(chip, ...point);
+  }
+
   /**
    * @param {HTMLElement | SVGElement} element
    * @param {number} x
    * @param {number} y In the viewport.
    */
   place(element, x, y) {
-    element.style.left = `${x + scrollX}px`;
-    element.style.top = `${y + scrollY}px`;
+    element.style.left = `${x + this.#scroll[0]}px`;
+    element.style.top = `${y + this.#scroll[1]}px`;
   }
 
-  /**
-   * @param {Description["regions"]} regions
-   * @param {number[]} lit
-   */
-  drawOutlines(regions, lit) {
-    const paths = regions.flatMap(({ label, outline }, number) => {
-      if (!label || (lit.length && !lit.includes(number))) return [];
+  /** @param {Ring[][]} shapes @param {boolean} areLit */
+  drawOutlines(shapes, areLit) {
+    const paths = shapes.map((rings) => {
       const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-      path.setAttribute("d", outline.map((ring) => `M${ring.join(" ")}Z`).join(""));
-      path.classList.toggle("lit", lit.length > 0);
-      return [path];
+      path.setAttribute("d", rings.map((ring) => `M${ring.join(" ")}Z`).join(""));
+      path.classList.toggle("lit", areLit);
+      return path;
     });
     this.#outlines.replaceChildren(...paths);
+    this.#outlines.style.display = paths.length ? "" : "none";
+  }
+
+  /** @param {DOMRect[]} rects Of the page's text. */
+  drawMarks(rects) {
+    for (const mark of this.#marks) mark.remove();
+    this.#marks = rects.map(({ x, y, width, height }) => {
+      const mark = Object.assign(document.createElement("span"), { className: "mark" });
+      Object.assign(mark.style, { width: `${width}px`, height: `${height}px` });
+      this.place(mark, x, y);
+      return mark;
+    });
+    this.#root.append(...this.#marks);
   }
 
   /**
@@ -123,24 +158,17 @@ class Overlay {
 
   /** @param {string} message */
   notify(message) {
+    if (message) this.raise();
     this.#notice.textContent = message;
     clearTimeout(this.#noticeTimer);
     this.#noticeTimer = setTimeout(() => this.#notice.replaceChildren(), 8000);
   }
 
   /**
-   * @template T
-   * @param {() => Promise<T>} work
+   * For a screenshot. Not by `hidden`, which would take the focus from a chip or the card.
+   * @param {boolean} isVeiled
    */
-  async whileInvisible(work) {
-    // Not `hidden`, which would take the focus from a chip or the card.
-    const veil = new CSSStyleSheet();
-    veil.replaceSync(":host { opacity: 0 !important; }");
-    this.#root.adoptedStyleSheets.push(veil);
-    try {
-      return await work();
-    } finally {
-      this.#root.adoptedStyleSheets.pop();
-    }
+  veil(isVeiled) {
+    this.#veil.textContent = isVeiled ? ":host { opacity: 0 !important; }" : "";
   }
 }

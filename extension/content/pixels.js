@@ -1,17 +1,87 @@
-// Reading an image's pixels: from the element where the browser allows it, else from the screen.
+// Reading an image's pixels from its element, where the browser allows it.
 // The background never fetches an image, since a page could steer it to a private address.
 
-/* exported readPixels, capturePixels, isInPlainView, paintedRect */
+/* exported readPixels */
 
-// The daemon reduces every image to this size.
-const LONGEST_SIDE = 448;
+// Enough to read a screenshot's text.
+const LONGEST_SIDE = 1280;
+// Up to this many pixels, an exact copy is as quick as a JPEG.
+const SMALL = 100_000;
+
+/** @type {Set<string>} */
+const originsWithoutCors = new Set();
+
+/**
+ * @param {Element} element
+ * @param {Picture} picture
+ * @returns {Promise<Pixels | null>} Null if only a screenshot can tell.
+ */
+async function readPixels(element, picture) {
+  if (element instanceof HTMLCanvasElement) {
+    return drawn(element, element, element.width, element.height);
+  }
+  if (element instanceof HTMLVideoElement) {
+    const isShowing = element.played.length || !element.poster;
+    return isShowing ? drawn(element, element, element.videoWidth, element.videoHeight) : null;
+  }
+  if (element instanceof HTMLImageElement) return readImage(element);
+  return picture.kind === "background" ? readBackground(element, picture.url) : null;
+}
+
+/** @param {HTMLImageElement} image */
+async function readImage(image) {
+  await image.decode().catch(() => "It may still be drawn.");
+  const { naturalWidth, naturalHeight, currentSrc } = image;
+  // A drawing, or a file that `srcset` chose, has more detail than its natural size says.
+  const isDense = currentSrc !== image.src || /\.svg\b|^data:image\/svg/.test(currentSrc);
+  const scale = isDense ? Math.max((image.width * devicePixelRatio) / naturalWidth, 1) : 1;
+  const [width, height] = [naturalWidth * scale, naturalHeight * scale];
+  const direct = drawn(image, image, width, height);
+  if (direct || !currentSrc.startsWith("http")) return direct;
+
+  // A server that allows it lets a second element read the file, mostly from the cache.
+  const { origin } = new URL(currentSrc);
+  if (originsWithoutCors.has(origin)) return null;
+  const twin = await loaded(currentSrc, image.referrerPolicy);
+  if (!twin) originsWithoutCors.add(origin);
+  // Without cookies, the server may have sent a stand-in.
+  const isSame = twin && Math.abs(twin.width / twin.height - width / height) < 0.02;
+  return isSame && (isDense || twin.width === naturalWidth)
+    ? drawn(twin, image, width, height)
+    : null;
+}
+
+/**
+ * Only from the page's own origin, since nothing tells whether the page itself got to load it.
+ * @param {Element} element
+ * @param {string} url
+ */
+async function readBackground(element, url) {
+  const isOwn = url.startsWith("data:") || (URL.canParse(url) && new URL(url).origin === origin);
+  // Any other size shows a part of the file, or tiles of it.
+  const isWhole = /cover|contain/.test(getComputedStyle(element).backgroundSize);
+  const image = isOwn && isWhole ? await loaded(url, "") : null;
+  return image && drawn(image, element, image.naturalWidth, image.naturalHeight);
+}
+
+/** @param {string} src @param {string} referrerPolicy */
+async function loaded(src, referrerPolicy) {
+  const image = Object.assign(new Image(), { crossOrigin: "anonymous", referrerPolicy, src });
+  const timeout = new Promise((_, reject) => setTimeout(reject, 3000));
+  return Promise.race([image.decode(), timeout]).then(
+    () => image,
+    () => null,
+  );
+}
 
 /**
  * @param {CanvasImageSource} source
- * @param {DOMRect} part In the source's pixels.
- * @returns {string | null} A PNG in base64, or null if the source is empty or from another origin.
+ * @param {Element} element The one that shows it.
+ * @param {number} width
+ * @param {number} height
+ * @returns {Pixels | null} Null if the source is empty, or from another origin.
  */
-function encodePart(source, { x, y, width, height }) {
+function drawn(source, element, width, height) {
   const scale = Math.min(LONGEST_SIDE / Math.max(width, height), 1);
   const canvas = document.createElement("canvas");
   canvas.width = Math.ceil(width * scale);
@@ -20,113 +90,71 @@ function encodePart(source, { x, y, width, height }) {
   if (!context || !canvas.width || !canvas.height) return null;
   try {
     context.imageSmoothingQuality = "high";
-    context.drawImage(source, x, y, width, height, 0, 0, canvas.width, canvas.height);
-    // A WebGL canvas reads back empty, with no error.
-    if (!context.getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)) return null;
-    return canvas.toDataURL("image/png").split(",")[1];
+    context.drawImage(source, 0, 0, canvas.width, canvas.height);
+    if (!(source instanceof HTMLImageElement) && isEmpty(context)) return null;
+    context.globalCompositeOperation = "destination-over";
+    for (const colour of backgroundColours(element)) {
+      context.fillStyle = colour;
+      context.fillRect(0, 0, canvas.width, canvas.height);
+    }
+    const type = canvas.width * canvas.height <= SMALL ? "image/png" : "image/jpeg";
+    const content = canvas.toDataURL(type, 0.92).split(",")[1];
+    return { content, place: () => paintedRect(element, width, height) };
   } catch {
     return null;
   }
 }
 
 /**
+ * A WebGL canvas reads back like this, with no error.
+ * @param {CanvasRenderingContext2D} context
+ */
+function isEmpty(context) {
+  const { data } = context.getImageData(0, 0, context.canvas.width, context.canvas.height);
+  for (let n = 0; n < data.length; n += 4) {
+    if (data[n] || data[n + 1] || data[n + 2] || data[n + 3] !== data[3]) return false;
+  }
+  return true;
+}
+
+/**
+ * What shows through a transparent image, from the nearest layer to the farthest.
+ * @param {Element} element
+ */
+function backgroundColours(element) {
+  const colours = [];
+  for (let layer = /** @type {Element | null} */ (element); layer; layer = layer.parentElement) {
+    const { backgroundColor } = getComputedStyle(layer);
+    if (backgroundColor.startsWith("rgb(")) return [...colours, backgroundColor];
+    if (backgroundColor !== "rgba(0, 0, 0, 0)") colours.push(backgroundColor);
+  }
+  const { colorScheme } = getComputedStyle(document.documentElement);
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = colorScheme.includes("dark") && (prefersDark || !colorScheme.includes("light"));
+  return [...colours, isDark ? "#121212" : "#fff"];
+}
+
+/**
  * Where an element's whole image lies on the screen, which under `object-fit` is not its box.
  * @param {Element} element
+ * @param {number} naturalWidth
+ * @param {number} naturalHeight
  */
-function paintedRect(element) {
+function paintedRect(element, naturalWidth, naturalHeight) {
   const box = element.getBoundingClientRect();
-  if (!(element instanceof HTMLImageElement) || !element.naturalWidth) return box;
-  const { objectFit, objectPosition } = getComputedStyle(element);
-  const ratios = [box.width / element.naturalWidth, box.height / element.naturalHeight];
+  const style = getComputedStyle(element);
+  const [fit, position] = element.matches("img, video, canvas")
+    ? [style.objectFit, style.objectPosition]
+    : [/cover|contain/.exec(style.backgroundSize)?.[0] ?? "", style.backgroundPosition];
+  const ratios = [box.width / naturalWidth, box.height / naturalHeight];
   /** @type {Record<string, number | undefined>} */
   const scales = { cover: Math.max(...ratios), contain: Math.min(...ratios), none: 1 };
-  const scale = objectFit === "scale-down" ? Math.min(...ratios, 1) : scales[objectFit];
+  const scale = fit === "scale-down" ? Math.min(...ratios, 1) : scales[fit];
   if (!scale) return box;
-  const [width, height] = [element.naturalWidth * scale, element.naturalHeight * scale];
+  const [width, height] = [naturalWidth * scale, naturalHeight * scale];
   const [x, y] = [box.width - width, box.height - height].map((spare, axis) => {
-    const position = objectPosition.split(" ")[axis] ?? "";
-    return (parseFloat(position) || 0) * (position.endsWith("%") ? spare / 100 : 1);
+    const offset = position.split(/,? /)[axis] ?? "";
+    return (parseFloat(offset) || 0) * (offset.endsWith("%") ? spare / 100 : 1);
   });
   return new DOMRect(box.x + x, box.y + y, width, height);
-}
-
-/**
- * @param {Element} element
- * @returns {Promise<string | null>} Null if only a screenshot can tell.
- */
-async function readPixels(element) {
-  if (element instanceof HTMLCanvasElement) {
-    return encodePart(element, new DOMRect(0, 0, element.width, element.height));
-  }
-  if (element instanceof HTMLVideoElement) {
-    return encodePart(element, new DOMRect(0, 0, element.videoWidth, element.videoHeight));
-  }
-  if (!(element instanceof HTMLImageElement) || !element.naturalWidth) return null;
-  // A bitmap has the file's own size, which `naturalWidth` is not where `srcset` gives a density.
-  const bitmap = await createImageBitmap(element).catch(() => null);
-  const pixels = bitmap && encodePart(bitmap, new DOMRect(0, 0, bitmap.width, bitmap.height));
-  bitmap?.close();
-  return pixels;
-}
-
-/** @param {Element} element */
-function rectOnScreen(element) {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  const { clientWidth } = document.documentElement;
-  const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
-  return new DOMRect(x, y, Math.min(right, clientWidth) - x, Math.min(bottom, innerHeight) - y);
-}
-
-/**
- * Whether a screenshot would show the element, and not a dialog or a banner in front of it.
- * @param {Element} element
- * @param {Element} ours The overlay, which is hidden for the screenshot.
- */
-function isInPlainView(element, ours) {
-  const [whole, seen] = [element.getBoundingClientRect(), rectOnScreen(element)];
-  const mostPossible = Math.min(whole.width, innerWidth) * Math.min(whole.height, innerHeight);
-  if (window !== top || seen.width <= 0 || seen.width * seen.height < 0.8 * mostPossible)
-    return false;
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  /** @param {Element} cover */
-  const isSeeThrough = (cover) => {
-    const { backgroundColor, backgroundImage } = getComputedStyle(cover);
-    const paints = cover.matches("img, iframe, video, canvas") || backgroundImage.includes("url(");
-    return (
-      cover === ours ||
-      element.contains(cover) ||
-      (!paints && /, 0(\.[0-4]\d*)?\)$/.test(backgroundColor))
-    );
-  };
-  return [0.2, 0.5, 0.8].every((share) => {
-    const stack = root.elementsFromPoint(seen.x + seen.width * share, seen.y + seen.height * share);
-    const depth = stack.findIndex((other) => other.contains(element));
-    return stack.slice(0, depth).every(isSeeThrough);
-  });
-}
-
-/**
- * @param {Element[]} elements All in plain view.
- * @returns {Promise<({pixels: string | null, rect: DOMRect} | null)[]>} Each with the part of the
- *   screen that it was taken from.
- */
-async function capturePixels(elements) {
-  const before = elements.map(rectOnScreen);
-  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  /** @type {string | null} */
-  const capture = await chrome.runtime.sendMessage("capture");
-  const after = elements.map(rectOnScreen);
-  if (!capture) return elements.map(() => null);
-  const bytes = Uint8Array.from(atob(capture.split(",")[1]), (letter) => letter.charCodeAt(0));
-  const screen = await createImageBitmap(new Blob([bytes]));
-  const scale = screen.width / innerWidth;
-  const parts = before.map((rect, n) => {
-    const { x, y, width, height } = rect;
-    // If the page has moved meanwhile, the crop would show something else.
-    if (x !== after[n].x || y !== after[n].y || height !== after[n].height) return null;
-    const part = new DOMRect(x * scale, y * scale, width * scale, height * scale);
-    return { pixels: encodePart(screen, part), rect };
-  });
-  screen.close();
-  return parts;
 }

@@ -1,6 +1,6 @@
 """A browser with the extension loaded and paired."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,18 +39,18 @@ class ExtendedBrowser:
         )
 
     def press_toolbar_button(self, tab: Page) -> None:
-        self.command(tab, {"annotate": True})
+        self.command(tab, {"toggle": True})
 
 
 @contextmanager
 def extended_browser(
-    executable: str, *, headless: bool, extension: Path | None = None, flags: Sequence[str] = ()
+    executable: str, *, headless: bool, extension: Path | None = None, profile: Path | None = None
 ) -> Iterator[ExtendedBrowser]:
     """Raises Playwright's Error if the browser will not start, or will not load the extension."""
     folder = extension or folders.shipped("extension")
-    with sync_playwright() as driver, TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+    with sync_playwright() as driver, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         context = driver.chromium.launch_persistent_context(
-            profile,
+            profile or scratch,
             executable_path=executable,
             headless=headless,
             no_viewport=True,
@@ -59,7 +59,6 @@ def extended_browser(
                 f"--disable-extensions-except={folder}",
                 f"--load-extension={folder}",
                 "--window-size=1280,900",
-                *flags,
             ],
         )
         with context:

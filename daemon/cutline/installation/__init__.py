@@ -1,0 +1,1 @@
+"""Connecting the extension, the browsers and the daemon."""

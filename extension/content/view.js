@@ -1,0 +1,170 @@
+// What the user sees of the annotations: the chips in their places, and one open card.
+
+/* exported PageView */
+
+class PageView {
+  annotator = new Annotator((annotation) =>
+    annotation === this.#card?.annotation ? this.#closeCard() : this.openCard(annotation, "facets"),
+  );
+  /** @type {OpenCard | null} */
+  #card = null;
+  /** @type {Annotation | null} Where the next keyboard step starts from. */
+  #current = null;
+  #isDrawPending = false;
+
+  constructor() {
+    const { signal, overlay, listeners } = this.annotator;
+    const options = { capture: true, passive: true, signal };
+    listeners.add(() => this.#drawSoon());
+    /** @param {Event} event */
+    const dismiss = (event) => event.isTrusted && this.#closeCard();
+    addEventListener("pointerdown", (e) => e.target !== overlay.host && dismiss(e), options);
+    addEventListener("keydown", (event) => event.key === "Escape" && dismiss(event), options);
+
+    const readDetail = async () => {
+      const { detail } = await chrome.storage.local.get("detail");
+      this.annotator.detail = detail === "detailed" ? detail : "brief";
+      for (const one of this.annotator.annotations.values()) one.readOut(this.annotator.detail);
+    };
+    readDetail();
+    chrome.storage.onChanged.addListener(readDetail);
+    signal.addEventListener("abort", () => chrome.storage.onChanged.removeListener(readDetail));
+  }
+
+  /**
+   * @param {1 | -1} direction
+   * @returns {string} What to tell the user, if there is no image to go to.
+   */
+  step(direction) {
+    const all = [...this.annotator.annotations.values()].filter((a) => a.element.checkVisibility());
+    const inOrder = direction > 0 ? all : all.toReversed();
+    const start = this.#current?.isVisible ? inOrder.indexOf(this.#current) : -1;
+    // Without a current image, it starts from where the reader has scrolled to.
+    const isAhead = (/** @type {Annotation} */ { element }) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      return direction > 0 ? bottom > 0 : top < innerHeight;
+    };
+    const next = start < 0 ? inOrder.find(isAhead) : inOrder[start + 1];
+    if (!next) return "No more pictures in that direction.";
+    next.element.scrollIntoView({ block: "center", behavior: "instant" });
+    next.isVisible = true;
+    this.openCard(next, "full", `Image ${all.indexOf(next) + 1} of ${all.length}.`);
+    return "";
+  }
+
+  /**
+   * @param {Annotation} annotation
+   * @param {Annotation["depth"]} depth
+   * @param {string} [position]
+   */
+  openCard(annotation, depth, position = "") {
+    const focused = this.#card?.focused ?? this.annotator.overlay.focused;
+    this.#closeCard();
+    const frame = new CardFrame(this.annotator.overlay, (event) => this.#handle(event));
+    this.#card = { annotation, frame, depth, position, focused, lit: null, quote: null };
+    this.#current = annotation;
+    annotation.chip.ariaExpanded = "true";
+    const isUnderWay = annotation.progress === "done" || annotation.progress === "working";
+    if (!isUnderWay || (depth === "full" && annotation.depth !== "full"))
+      this.#describe(this.#card);
+    this.#drawSoon();
+  }
+
+  /** @param {OpenCard} card @param {boolean} [keep] */
+  #describe({ annotation, depth }, keep) {
+    this.annotator.looker.describeNow(
+      annotation,
+      annotation.depth === "full" ? "full" : depth,
+      keep,
+    );
+  }
+
+  /** @param {CardEvent} event */
+  #handle(event) {
+    const card = this.#card;
+    if (!card) return;
+    const { annotation } = card;
+    if ("highlight" in event) card.lit = event.highlight;
+    else if ("quote" in event) card.quote = findQuote(annotation.element, event.quote);
+    else if ("ask" in event)
+      this.annotator.looker.ask(annotation, event.ask, this.annotator.signal);
+    else if ("action" in event) {
+      if (event.action === "closer") card.depth = "full";
+      if (event.action === "allow") chrome.runtime.sendMessage({ openOptions: true });
+      else if (event.action !== "close") this.#describe(card, event.action === "keep");
+      else {
+        this.#closeCard();
+        if (card.focused instanceof HTMLElement) card.focused.focus({ preventScroll: true });
+      }
+    }
+    this.#drawSoon();
+  }
+
+  #closeCard() {
+    if (!this.#card) return;
+    this.#card.frame.remove();
+    this.#card.annotation.chip.ariaExpanded = "false";
+    this.#card = null;
+    this.annotator.overlay.drawOutlines([], false);
+    this.annotator.overlay.drawMarks([]);
+  }
+
+  #drawSoon() {
+    if (this.#isDrawPending) return;
+    this.#isDrawPending = true;
+    requestAnimationFrame(() => {
+      this.#isDrawPending = false;
+      if (this.annotator.signal.aborted) return;
+      const { overlay, annotations } = this.annotator;
+      if (annotations.size) overlay.raise();
+      // All reading comes before any writing, so that the page is laid out only once.
+      const shown = [...annotations.values()].filter((a) => a.isVisible || !a.chip.hidden);
+      const points = shown.map((annotation) =>
+        annotation.isCovered ? null : annotation.chipPoint(),
+      );
+      overlay.noteScroll();
+      for (const [n, { chip, progress }] of shown.entries()) {
+        overlay.placeChip(chip, points[n], progress === "new" || progress === "working");
+      }
+      if (this.#card) this.#drawCard(this.#card);
+    });
+  }
+
+  /** @param {OpenCard} card */
+  #drawCard(card) {
+    const { annotation, frame, lit, quote, position } = card;
+    const { overlay, annotations, detail } = this.annotator;
+    if (annotations.get(annotation.element) !== annotation) return this.#closeCard();
+    // The element shows another image now, or the daemon is back.
+    if (annotation.progress === "new" && annotation.source) this.#describe(card);
+    const { description, progress, depth, answers, isKept, statusText: status } = annotation;
+    const box = annotation.element.getBoundingClientRect();
+    frame.show({ description, status, progress, depth, answers, isKept, position, detail });
+    frame.placeBy(box);
+    overlay.drawMarks(quote ? [...quote.getClientRects()] : []);
+    overlay.drawOutlines(description ? shapesOf(description, lit) : [], Boolean(lit));
+    overlay.placeOutlines(box, annotation.place?.() ?? box);
+  }
+}
+
+/**
+ * @param {Description} description
+ * @param {LitParts | null} lit
+ * @returns {Ring[][]} All the labelled regions, or those that are lit.
+ */
+function shapesOf({ regions, objects }, lit) {
+  if (!lit) return regions.filter(({ label }) => label).map(({ outline }) => outline);
+  /** @type {Ring[][]} */
+  const boxes = lit.objects.map((n) => {
+    const [x, y, width, height] = objects[n]?.box ?? [0, 0, 0, 0];
+    return [
+      [
+        [x, y],
+        [x + width, y],
+        [x + width, y + height],
+        [x, y + height],
+      ],
+    ];
+  });
+  return boxes.length ? boxes : lit.regions.map((n) => regions[n]?.outline ?? []);
+}
