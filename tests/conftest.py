@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import settings
 
+from cutline import folders
 from cutline.demo.site import write_site
 from cutline.server import client, credentials
 from tests.support import CUTLINE, wait_until
@@ -19,6 +20,23 @@ settings.load_profile("seeded")
 def home(tmp_path_factory):
     """The user's own state is never touched. Their models are shared, being large."""
     os.environ["CUTLINE_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def own_home(home, tmp_path_factory, monkeypatch):
+    """With a library of its own, and without the daemon that other tests share."""
+    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path_factory.mktemp("it's home")))
+
+
+@pytest.fixture
+def user_home(own_home, models, tmp_path, monkeypatch):
+    """Where `cutline install` finds and sets up the browsers."""
+    monkeypatch.setenv("CUTLINE_MODELS", str(folders.models()))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    yield tmp_path
+    if port := client.running_port():
+        client.stop(port)
 
 
 @pytest.fixture(scope="session")

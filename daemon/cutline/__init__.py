@@ -7,7 +7,7 @@ from cutline.errors import CutlineError, ModelError, SourceError
 if TYPE_CHECKING:
     from cutline.api import describe
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CutlineError", "ModelError", "SourceError", "describe"]
 
 

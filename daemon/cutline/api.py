@@ -2,15 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
+from typing import TypeVar, get_args
 
-from cutline.pipeline import describe_page
+from cutline.pipeline import describe_page, record_of
 from cutline.records import Depth, PageDescription, Request
-from cutline.runtime.manifest import revisions
 from cutline.sources.opener import Opener
 from cutline.sources.page import OpenPage
+
+Result = TypeVar("Result")
 
 # All calls share the loaded models, and WordNet's reader is not safe to share between threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -31,24 +32,23 @@ def describe(
     if depth not in get_args(Depth):
         raise ValueError(f"depth must be one of {get_args(Depth)}, not {depth!r}")
     name = os.fspath(source)
-    request = Request("full" if ask else depth, tuple(labels), ask)
+    request = Request.needed_for(depth, tuple(labels), ask)
 
     def work() -> PageDescription:
         with Opener(render=render) as opener, opener.open(name) as page:
             return describe_open_page(name, page, request)
 
-    # The browser and the fetcher run event loops of their own, which cannot start in a thread
-    # that has one, such as a notebook's.
+    return apart(work)
+
+
+def apart(work: Callable[[], Result]) -> Result:
+    """The browser and the fetcher run event loops of their own, which cannot start in a thread
+    that has one, such as a notebook's."""
     with _ONE_AT_A_TIME, ThreadPoolExecutor(1) as thread:
         return thread.submit(work).result()
 
 
 def describe_open_page(source: str, page: OpenPage, request: Request) -> PageDescription:
-    latest = {update.picture: update.description for update in describe_page(page, request)}
-    return PageDescription(
-        source=source,
-        title=page.snapshot.title or None,
-        language=page.snapshot.language.strip().replace("_", "-").partition("-")[0].lower() or None,
-        models=revisions(request.depth),
-        images=list(latest.values()),
-    )
+    record = record_of(source, page.snapshot, request.depth)
+    record.images = list({u.picture: u.description for u in describe_page(page, request)}.values())
+    return record

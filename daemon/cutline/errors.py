@@ -17,5 +17,13 @@ class SourceError(CutlineError):
     """A page or file could not be read."""
 
 
+class UnreadableImageError(CutlineError):
+    """Bytes could not be decoded as an image."""
+
+
 class ModelError(CutlineError):
     """A model could not be downloaded, converted or loaded."""
+
+
+class LibraryError(CutlineError):
+    """The library could not be opened, read or written."""

@@ -22,6 +22,10 @@ def models() -> Path:
     return folder.resolve()
 
 
+def library() -> Path:
+    return home() / "library.sqlite3"
+
+
 def shipped(name: str) -> Path:
     """A top-level folder of the repository, which a wheel carries inside the package."""
     inside = _PACKAGE / name

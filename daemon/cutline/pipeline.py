@@ -12,7 +12,8 @@ from cutline.page.addresses import shortened
 from cutline.page.article import main_text
 from cutline.page.figures import Figure, Figures
 from cutline.page.snapshot import Snapshot
-from cutline.records import Description, Request, Update
+from cutline.records import Depth, Description, PageDescription, Request, Update
+from cutline.runtime.manifest import revisions
 from cutline.sources.page import OpenPage
 
 if TYPE_CHECKING:
@@ -45,6 +46,17 @@ class Study:
     @cached_property
     def context(self) -> "PageContext":
         return describer().context(main_text(self.snapshot), self.snapshot.language)
+
+
+def record_of(source: str, snapshot: Snapshot, depth: Depth) -> PageDescription:
+    """A page's record, as yet without its images."""
+    language = snapshot.language.strip().replace("_", "-").partition("-")[0].lower()
+    return PageDescription(
+        source=source,
+        title=snapshot.title or None,
+        language=language or None,
+        models=revisions(depth),
+    )
 
 
 def describe_page(

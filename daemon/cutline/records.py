@@ -1,6 +1,6 @@
 """What Cutline says about a page: the one typed record behind the CLI, HTTP and Python."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct, field
 
@@ -32,6 +32,14 @@ class Request(Struct, frozen=True):
     depth: Depth = "facets"
     labels: tuple[str, ...] = ()
     ask: str | None = None
+
+    @classmethod
+    def needed_for(
+        cls, depth: Depth, labels: tuple[str, ...], ask: str | None, *, remember: bool = False
+    ) -> Self:
+        """A question takes depth "full", and the library at least "facets"."""
+        least: Depth = "facets" if remember and depth == "captions" else depth
+        return cls("full" if ask else least, labels, ask)
 
 
 class Caption(Struct):

@@ -190,7 +190,8 @@ def test_a_page_that_hangs_is_given_up(opener):
         assert len(describe(opener, f"{url}/plain")) == 1
 
 
-def test_a_fetched_page_reaches_no_other_private_address(models, tmp_path):
+@pytest.mark.parametrize("render", [True, False])
+def test_a_fetched_page_reaches_no_other_private_address(models, tmp_path, render):
     (tmp_path / "cat.png").write_bytes(CAT)
     with mock_server(website, "127.0.0.2") as (other, seen):
         html = "".join(
@@ -198,10 +199,16 @@ def test_a_fetched_page_reaches_no_other_private_address(models, tmp_path):
             for a in (f"{other}/cat.png", "/away", (tmp_path / "cat.png").as_uri())
         )
         answers = {
-            "/": (200, {}, html.encode()),
+            "/": (
+                200,
+                {"Content-Type": "text/html"},
+                f"{html}<iframe src={other}></iframe><script>fetch('{other}')</script>".encode(),
+            ),
             "/away": (302, {"Location": f"{other}/cat.png"}, b""),
         }
-        with mock_server(lambda request: answers[request.path]) as (url, _):
-            images = cutline.describe(url, render=False).images
+        with mock_server(lambda request: answers.get(request.path, (404, {}, b""))) as (url, _):
+            images = cutline.describe(url, render=render).images
+            with pytest.raises(SourceError, match="private address"):
+                cutline.describe(f"{url}/away", render=render)
     assert [image.problem for image in images] == ["image not loaded"] * 3
     assert seen == []

@@ -155,7 +155,7 @@ def test_a_failed_download_says_what_to_do(site, tmp_path):
     assert "Traceback" not in result.stderr
 
 
-def test_the_wheel_carries_all_that_describe_needs(site, tmp_path, models):
+def test_the_wheel_carries_all_that_describe_needs(site, tmp_path, models, own_home):
     root = Path(__file__).parents[2]
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
@@ -163,7 +163,7 @@ def test_the_wheel_carries_all_that_describe_needs(site, tmp_path, models):
         check=True,
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
-    assert str(tmp_path) in cutline("pair", PYTHONPATH=str(tmp_path / "installed")).stdout
+    assert (tmp_path / "installed/cutline/extension/manifest.json").is_file()
     page = shutil.copytree(site, tmp_path / "site") / "index.html"
     result = cutline(
         "describe", page, "--html", tmp_path / "r.html", PYTHONPATH=str(tmp_path / "installed")

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from cutline.vision.decoding import UnreadableImageError, decode
+from cutline.errors import UnreadableImageError
+from cutline.vision.decoding import decode
 from tests.support import encoded, photo
 
 CAT = photo("chelsea.png").convert("RGB")

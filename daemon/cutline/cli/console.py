@@ -4,6 +4,8 @@ import logging
 import re
 import sys
 
+import msgspec
+
 from cutline.records import Depth
 from cutline.runtime import store
 
@@ -17,6 +19,11 @@ def printable(text: str) -> str:
 
 def complain(message: str) -> None:
     print(f"cutline: {printable(message)}", file=sys.stderr)
+
+
+def print_json(record: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
+    sys.stdout.flush()
 
 
 def show_warnings() -> None:

@@ -15,6 +15,7 @@ from playwright.sync_api import Error as BrowserError
 from cutline import folders
 from cutline.cli import describe
 from cutline.cli.console import complain, fetch_missing_models
+from cutline.cli.grammar import parser
 from cutline.demo.browser import ExtendedBrowser, extended_browser
 from cutline.demo.site import served, write_site
 from cutline.errors import CutlineError
@@ -79,16 +80,7 @@ def _daemon() -> Iterator[int]:
 
 def _print(page: Path) -> int:
     report = page.with_name("annotated.html")
-    options = Namespace(
-        sources=[str(page)],
-        depth="facets",
-        json=False,
-        labels=None,
-        ask=None,
-        no_render=False,
-        html=report,
-    )
-    status = describe.run(options)
+    status = describe.run(parser().parse_args(["describe", str(page), "--html", str(report)]))
     print(f"The annotated page is {report}")
     if _has_display():
         webbrowser.open(report.as_uri())

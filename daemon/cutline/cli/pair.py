@@ -2,19 +2,20 @@
 
 from argparse import Namespace
 
-from cutline import folders
-from cutline.cli.main import DEFAULT_PORT
-from cutline.server import client, credentials
+from cutline.installation import extension
+from cutline.server import DEFAULT_PORT, client, credentials
 
 
 def run(options: Namespace) -> int:
     port = client.running_port()
+    extension.copy_into_place()
     print(f"""\
-1. Open chrome://extensions, turn on Developer mode, press "Load unpacked" and choose:
+1. Load this folder into your browser as an extension. A Snap or Flatpak may need a copy of it
+   in a place that it can read.
 
-   {folders.shipped("extension")}
+   {extension.installed_folder()}
 
-2. Paste this code into the page that opens. Keep it to yourself, like a password.
+2. Paste this code under "Pair by hand" in its settings. Keep it to yourself, like a password.
 
    {credentials.pairing_code(port or DEFAULT_PORT)}
 """)

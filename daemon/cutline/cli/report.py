@@ -1,16 +1,14 @@
 """A self-contained HTML report: each image with its outlines and its description."""
 
 import base64
-import io
-from contextlib import suppress
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 from cutline.cli import outline
-from cutline.errors import CutlineError
+from cutline.errors import UsageError
 from cutline.records import Description, PageDescription
-from cutline.sources.page import OpenPage
-from cutline.vision.decoding import UnreadableImageError, decode
+from cutline.sources.listing import Source
 
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Cutline report</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -20,39 +18,48 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Cutline r
 
 
 class Report:
-    def __init__(self) -> None:
-        self._sections: list[str] = []
+    """Written page by page, so that a run that is stopped leaves what it had."""
 
-    def add(self, described: PageDescription, page: OpenPage | None) -> None:
-        """Call it while the page is open, since its images are copied in."""
-        self._sections.append(f"<h1>{escape(described.title or described.source)}</h1>")
-        if described.error:
-            self._sections.append(f"<p>Not read: {escape(described.error)}</p>")
-        for position, image in outline.worth_showing(described).items():
-            picture = _picture(page, position, image) if page else ""
+    def __init__(self, path: Path, sources: Sequence[Source]) -> None:
+        if path.is_dir() or not path.parent.is_dir():
+            raise UsageError(f"--html {path}: not a file in an existing folder")
+        if path.exists():
+            files = {source.location for source in sources}
+            if any(Path(file).is_file() and path.samefile(file) for file in files):
+                raise UsageError(f"--html {path}: the report would overwrite this source")
+        self._path = path
+        self._has_begun = False
+
+    def add(self, page: PageDescription, pictures: dict[int, bytes]) -> None:
+        parts = [f"<h1>{escape(page.title or page.source)}</h1>"]
+        if page.error:
+            parts.append(f"<p>Not read: {escape(page.error)}</p>")
+        for position, image in outline.worth_showing(page).items():
+            picture = _picture(pictures[position], image) if position in pictures else ""
             summary = f"<p class=summary>{escape(image.summary)}</p>" if image.summary else ""
-            self._sections.append(
+            parts.append(
                 f"<article><div>{picture}</div><div>{summary}{_details(image)}</div></article>"
             )
-
-    def write(self, path: Path) -> None:
-        style = Path(__file__).with_suffix(".css").read_text("utf-8")
-        body = "\n".join(self._sections)
-        try:
-            path.write_text(f"{_HEAD}<style>{style}</style><main>{body}</main>", "utf-8", "replace")
-        except OSError as error:
-            raise CutlineError(f"could not write {path}: {error.strerror}") from error
+        if not self._has_begun:
+            style = Path(__file__).with_suffix(".css").read_text("utf-8")
+            parts.insert(0, f"{_HEAD}<style>{style}</style><main>")
+        with self._path.open("ab" if self._has_begun else "wb") as file:
+            file.write("\n".join(parts).encode(errors="replace"))
+        self._has_begun = True
 
 
-def _picture(page: OpenPage, position: int, image: Description) -> str:
-    with suppress(UnreadableImageError):
-        if content := page.content(position):
-            copy = io.BytesIO()
-            decode(content).image.save(copy, "JPEG", quality=85)
-            source = f"data:image/jpeg;base64,{base64.b64encode(copy.getvalue()).decode()}"
-            alt = escape(image.alt or "")
-            return f'<figure><img src="{source}" alt="{alt}">{_outlines(image)}</figure>'
-    return ""
+def is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_HEAD)) == _HEAD.encode()
+
+
+def _picture(jpeg: bytes, image: Description) -> str:
+    source = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return (
+        f'<figure><img src="{source}" alt="{escape(image.alt or "")}">{_outlines(image)}</figure>'
+    )
 
 
 def _outlines(image: Description) -> str:

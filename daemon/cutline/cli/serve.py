@@ -8,7 +8,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from cutline.cli.console import complain, show_warnings
-from cutline.server.client import HOST
+from cutline.server import HOST
 from cutline.server.daemon import running_daemon
 
 

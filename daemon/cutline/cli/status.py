@@ -4,7 +4,7 @@ from argparse import Namespace
 
 import msgspec
 
-from cutline.server import client
+from cutline.server import HOST, client
 from cutline.server.messages import Status
 
 
@@ -14,7 +14,7 @@ def run(options: Namespace) -> int:
         print("The daemon is not running. Start it with `cutline serve`.")
         return 1
     status = msgspec.json.decode(client.call(port, "GET", "/v1/status"), type=Status)
-    print(f"Cutline {status.version} is running on {client.HOST}:{port} (process {status.pid}).")
+    print(f"Cutline {status.version} is running on {HOST}:{port} (process {status.pid}).")
     print(f"Models: {status.models.detail or status.models.state}")
     if (full := status.full_models) and full.state != "unused":
         print(f"Models of depth full: {full.detail or full.state}")

@@ -29,7 +29,7 @@ def print_page(page: PageDescription) -> None:
             console.print(_text(f"{number}. {name}", "bold cyan"))
             console.print(Padding(_details(image), (0, 0, 0, 3), expand=False))
     lines = "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())
-    print(lines.encode(console.encoding, "replace").decode(console.encoding), flush=True)
+    print(lines, flush=True)
 
 
 def _details(image: Description) -> Table:

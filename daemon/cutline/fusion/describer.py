@@ -9,6 +9,7 @@ import msgspec
 from cachetools import LRUCache
 from msgspec.structs import replace
 
+from cutline.errors import UnreadableImageError
 from cutline.fusion import correspondence
 from cutline.fusion.boxes import add_boxes
 from cutline.fusion.checking import SentenceChecker, checked_answer, written_about
@@ -20,7 +21,6 @@ from cutline.fusion.wording import Claim, gather_claims
 from cutline.language.phrases import Phrase
 from cutline.language.reader import Reader, Reading, Topic
 from cutline.records import Caption, Depth, Description, Evidence, PageWords, Request
-from cutline.vision.decoding import UnreadableImageError
 from cutline.vision.exposure import Exposure, impressions_of
 from cutline.vision.narration import OPENINGS
 from cutline.vision.probing import Prober

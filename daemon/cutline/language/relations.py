@@ -89,6 +89,7 @@ class _Predicate:
     doers: list[Phrase] = field(default_factory=list)
     prepositions: list[str] = field(default_factory=list)
     after_auxiliary: bool = False
+    is_relative: bool = False
     negated: bool = False
     tense: float = 1.0
 
@@ -114,13 +115,17 @@ class _Reader:
 
     def take_word(self, word: Word, following: list[Item]) -> None:
         lower = word.text.lower()
-        if lower in words.NEGATIONS:
-            self._pending.negated = True
-        if word.part == "verb" or (word.part == "auxiliary" and word.lemma == "have"):
+        self._pending.negated |= lower in words.NEGATIONS
+        if self._opens_relative_clause(word, following):
+            self.end_clause()
+            self._pending.doers, self._pending.is_relative = self._phrases[-1:], True
+        elif word.part == "verb" or (word.part == "auxiliary" and word.lemma == "have"):
             self._take_verb(word)
         elif word.part == "auxiliary":
+            is_relative = self._pending.is_relative and not self._pending.verb
+            doers = self._pending.doers if is_relative else self._subjects_of(word)
             self.end_clause()
-            self._pending.doers, self._pending.after_auxiliary = self._subjects_of(word), True
+            self._pending = _Predicate(None, doers, after_auxiliary=True, is_relative=is_relative)
         elif word.part == "preposition" or (
             lower in ("next", "close") and _is(next(iter(following), None), "preposition", "to")
         ):
@@ -149,6 +154,14 @@ class _Reader:
         elif word.part == "comma" and self._pending.verb:
             self.end_clause()
         self._previous = word
+
+    def _opens_relative_clause(self, word: Word, following: list[Item]) -> bool:
+        """In "a cat beside a woman who reads" it is the woman who reads."""
+        is_followed = bool(following) and (
+            _is(following[0], "verb") or _is(following[0], "auxiliary")
+        )
+        follows_noun = isinstance(self._previous, Phrase) or _is(self._previous, "comma")
+        return word.text.lower() in ("that", "which", "who") and is_followed and follows_noun
 
     def take_phrase(self, phrase: Phrase, following: list[Item]) -> None:
         phrase.negated = phrase.negated or self._pending.negated
@@ -197,6 +210,12 @@ class _Reader:
                 self._previous, "form", ""
             ) in ("WDT", "WP")
             nearest = is_participle and follows_noun and not self._describes_subject(verb)
+            # "A woman watches a man play": the parser knows whose verb it is.
+            nearest |= (
+                not is_participle
+                and verb.subject in getattr(self._previous, "span", ())
+                and bool(self._last_claim)
+            )
             self._pending.doers = self._phrases[-1:] if nearest else self._subjects_of(verb)
         elif self._pending.verb and self._pending.verb.form == "VBG":
             doers = self._pending.doers
@@ -237,13 +256,16 @@ class _Reader:
         if phrase.name_kind == "DATE":
             return
         is_passive = verb is not None and verb.form in ("VBN", "VBD")
+        names_doer = self._pending.prepositions[-1:] == ["by"]
         if (
             verb
             and is_passive
-            and (preposition == "by" or (verb.lemma == "cover" and preposition in ("in", "with")))
+            and (names_doer or (verb.lemma == "cover" and preposition in ("in", "with")))
         ):
             phrase.shown = self._shown * _OBJECT
-            self._claim(doers, verb.lemma, True, phrase)
+            self._claim(
+                doers, " ".join([verb.lemma, *self._pending.prepositions[:-1]]), True, phrase
+            )
         elif not verb and preposition == "of":
             self._claim(doers, "of", False, phrase)
         else:

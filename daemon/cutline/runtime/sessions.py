@@ -1,5 +1,6 @@
 """Running an ONNX graph."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ class Session:
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _threads()
         # Models take turns, and the idle threads of one would spin on the cores of the next.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "500")
         if _int8_overflows(path.with_name(OVERFLOW_PROBE)):
@@ -34,6 +36,12 @@ class Session:
 
     def metadata(self, key: str) -> str:
         return str(self._session.get_modelmeta().custom_metadata_map[key])
+
+
+def _threads() -> int:
+    """0 leaves it to onnxruntime, which takes one for each physical core."""
+    chosen = os.environ.get("CUTLINE_THREADS", "")
+    return int(chosen) if chosen.isdecimal() else 0
 
 
 def _int8_overflows(probe: Path) -> bool:

@@ -33,6 +33,13 @@ def missing(depth: Depth) -> list[str]:
     return [name for name in needed(depth) if not location(name).is_dir()]
 
 
+def remove_all() -> None:
+    """Of any version, and nothing else that the folder may hold."""
+    for name in manifest():
+        for folder in folders.models().glob(f"{name}-*-v[0-9]*"):
+            shutil.rmtree(folder)
+
+
 def ensure(name: str, progress: Progress = _log_steps) -> Path:
     """The folder of a model, which is fetched and converted first if need be."""
     target = location(name)

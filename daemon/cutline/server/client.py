@@ -2,16 +2,25 @@
 
 import hmac
 import secrets
-from contextlib import suppress
-from http.client import HTTPConnection, HTTPException
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from cutline import folders
-from cutline.server import credentials
+from cutline.errors import CutlineError
+from cutline.server import HOST, credentials
 
-HOST = "127.0.0.1"
+_LOST = "the daemon stopped answering; run this again"
+
+
+class RefusalError(CutlineError):
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 def port_file() -> Path:
@@ -28,9 +37,9 @@ def running_port() -> int | None:
     """The port of the user's daemon, once it has proved that it is theirs."""
     with suppress(OSError, ValueError, OverflowError, HTTPException, KeyError):
         port, nonce = int(port_file().read_text("ascii")), secrets.token_hex(16)
-        answer = msgspec.json.decode(
-            _request(port, "GET", f"/v1/handshake?nonce={nonce}", {}), type=dict[str, str]
-        )
+        with closing(HTTPConnection(HOST, port, timeout=10)) as connection:
+            connection.request("GET", f"/v1/handshake?nonce={nonce}")
+            answer = msgspec.json.decode(connection.getresponse().read(1000), type=dict[str, str])
         if hmac.compare_digest(
             answer["proof"].encode(), credentials.proof(credentials.token(), port, nonce).encode()
         ):
@@ -38,14 +47,45 @@ def running_port() -> int | None:
     return None
 
 
-def call(port: int, method: str, path: str) -> bytes:
-    return _request(port, method, path, {"Authorization": f"Bearer {credentials.token()}"})
+def call(port: int, method: str, path: str, body: object = None) -> bytes:
+    with _request(port, method, path, body) as response:
+        return response.read()
 
 
-def _request(port: int, method: str, path: str, headers: dict[str, str]) -> bytes:
-    connection = HTTPConnection(HOST, port, timeout=10)
+def lines(port: int, path: str, body: object) -> Iterator[dict[str, Any]]:
+    with _request(port, "POST", path, body) as response:
+        for line in map(msgspec.json.decode, response):
+            if "done" in line:
+                return
+            yield line
+    raise CutlineError(_LOST)
+
+
+def version(port: int) -> str:
+    return str(msgspec.json.decode(call(port, "GET", "/v1/status"))["version"])
+
+
+def stop(port: int) -> None:
+    from filelock import FileLock, Timeout  # Slow to import.
+
+    call(port, "POST", "/v1/stop")
     try:
-        connection.request(method, path, headers=headers)
-        return connection.getresponse().read(1 << 16)
-    finally:
-        connection.close()
+        FileLock(lock_file(), timeout=15).acquire().lock.release()
+    except Timeout as error:
+        raise CutlineError("the daemon was asked to stop, but is still running") from error
+
+
+@contextmanager
+def _request(port: int, method: str, path: str, body: object) -> Iterator[HTTPResponse]:
+    headers = {"Authorization": f"Bearer {credentials.token()}"}
+    try:
+        with closing(HTTPConnection(HOST, port, timeout=600)) as connection:
+            connection.request(
+                method, path, None if body is None else msgspec.json.encode(body), headers
+            )
+            response = connection.getresponse()
+            if response.status != 200:
+                raise RefusalError(msgspec.json.decode(response.read())["error"], response.status)
+            yield response
+    except (OSError, HTTPException, msgspec.DecodeError) as error:
+        raise CutlineError(_LOST) from error

@@ -10,7 +10,8 @@ from aiohttp import web
 from filelock import FileLock, Timeout
 
 from cutline.errors import CutlineError
-from cutline.server.client import HOST, lock_file, port_file
+from cutline.server import HOST
+from cutline.server.client import lock_file, port_file
 from cutline.server.routes import Routes
 from cutline.server.service import Service
 

@@ -8,7 +8,7 @@ from cutline.errors import CutlineError
 from cutline.page.snapshot import Snapshot
 from cutline.records import MAX_LABELS, MAX_QUESTION, Depth, Request
 
-MAX_BODY_BYTES = 128 * 1024 * 1024
+MAX_BODY_BYTES = 160 * 1024 * 1024
 
 Question = Annotated[str, Meta(pattern=r"\S", max_length=MAX_QUESTION)]
 
@@ -29,6 +29,8 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
     asked: int | None = None
     labels: Annotated[tuple[str, ...], Meta(max_length=MAX_LABELS)] = ()
     ask: Question | None = None
+    remember: Annotated[str, Meta(min_length=1)] | None = None
+    """The page's address, if its content images are to go into the library."""
 
     def __post_init__(self) -> None:
         if self.snapshot:
@@ -44,7 +46,7 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
             raise ValueError("images, only and asked must name pictures of the snapshot")
 
     def request(self) -> Request:
-        return Request("full" if self.ask else self.depth, self.labels, self.ask)
+        return Request.needed_for(self.depth, self.labels, self.ask, remember=bool(self.remember))
 
 
 class AskRequest(Struct, forbid_unknown_fields=True):

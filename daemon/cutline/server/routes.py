@@ -15,10 +15,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from cutline import __version__
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, UnreadableImageError, UsageError
+from cutline.library.entries import Search, Selection
 from cutline.records import SCHEMA
-from cutline.server import credentials
-from cutline.server.client import HOST
+from cutline.server import HOST, credentials
 from cutline.server.messages import (
     MAX_BODY_BYTES,
     AskRequest,
@@ -64,6 +64,10 @@ class Routes:
                 web.get("/v1/status", self._status),
                 web.post("/v1/describe", self._describe),
                 web.post("/v1/ask", self._ask),
+                web.get("/v1/search", self._search),
+                web.post("/v1/search", self._search),
+                web.get(r"/v1/thumbnail/{image:[0-9]{1,18}}", self._thumbnail),
+                web.post("/v1/forget", self._forget),
                 web.post("/v1/stop", self._shut_down),
             ]
         )
@@ -125,6 +129,26 @@ class Routes:
 
     async def _ask(self, request: web.Request) -> web.StreamResponse:
         return await _stream(request, self._service.ask(await _body(request, AskRequest)))
+
+    async def _search(self, request: web.Request) -> web.Response:
+        try:
+            if request.method == "POST":
+                search = await _body(request, Search)
+            else:
+                search = msgspec.convert(dict(request.query), Search, strict=False)
+            return _json(await self._service.search(search))
+        except (msgspec.ValidationError, UsageError, UnreadableImageError) as error:
+            raise web.HTTPBadRequest(text=str(error)) from error
+
+    async def _thumbnail(self, request: web.Request) -> web.Response:
+        image = int(request.match_info["image"])
+        if jpeg := await asyncio.to_thread(self._service.shelf.thumbnail, image):
+            headers = {"Cache-Control": "no-store"}
+            return web.Response(body=jpeg, content_type="image/jpeg", headers=headers)
+        raise web.HTTPNotFound(text="the library has no such thumbnail")
+
+    async def _forget(self, request: web.Request) -> web.Response:
+        return _json({"forgotten": await self._service.forget(await _body(request, Selection))})
 
 
 async def _body(request: web.Request, kind: type[Body]) -> Body:

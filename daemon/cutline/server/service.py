@@ -4,15 +4,19 @@ import asyncio
 import itertools
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
+from typing import Any
 
 from cachetools import TTLCache
 from msgspec.structs import replace
 
 from cutline.errors import ModelError
-from cutline.pipeline import Study, describe_page, describer
-from cutline.records import Depth, Request, Update
+from cutline.library.entries import Found, Search, Selection
+from cutline.library.query import parse_query
+from cutline.pipeline import Study, describe_page, describer, record_of
+from cutline.records import Depth, PageDescription, Request, Update
 from cutline.server.messages import AskRequest, DescribeRequest, UnknownPageError
 from cutline.server.preparation import Preparation
+from cutline.server.shelf import Shelf
 from cutline.server.worker import Worker
 from cutline.sources.page import OpenPage
 
@@ -25,6 +29,7 @@ _LEAST_NODES = 5000
 class Service:
     def __init__(self) -> None:
         self.worker = Worker()
+        self.shelf = Shelf()
         self.models: dict[Depth, Preparation] = {
             "facets": Preparation("facets", self.worker),
             "full": Preparation("full", self.worker),
@@ -62,11 +67,30 @@ class Service:
             async for waiting in self.until_ready(depth):
                 yield waiting
             for _ in range(pending):
-                async with aclosing(
-                    self.worker.stream(_one_image(updates), urgent=is_urgent)
-                ) as one:
-                    async for update in one:
-                        yield [replace(update, final=update.final and is_last)]
+                steps = _one_image(updates) if is_last else _provisional(_one_image(updates))
+                if is_last and job.remember:
+                    steps = self._kept(steps, record_of(job.remember, study.snapshot, depth), page)
+                async with aclosing(self.worker.stream(steps, urgent=is_urgent)) as lines:
+                    async for line in lines:
+                        yield [line]
+
+    def _kept(self, steps: Iterator[Any], origin: PageDescription, page: OpenPage) -> Iterator[Any]:
+        for update in steps:
+            yield update
+            if update.final:
+                yield {"kept": self.shelf.keep(origin, update, page.content(update.picture))}
+
+    async def search(self, search: Search) -> Found:
+        parse_query(search.q)
+        if await asyncio.to_thread(self.shelf.is_empty):
+            return Found()
+        async for _ in self.until_ready("facets"):
+            pass
+        return await self.worker.run(lambda: self.shelf.search(search), urgent=True)
+
+    async def forget(self, selection: Selection) -> int:
+        self._pages.clear()
+        return await self.worker.run(lambda: self.shelf.forget(selection), urgent=True)
 
     async def ask(self, job: AskRequest) -> Lines:
         async for waiting in self.until_ready("full"):
@@ -94,6 +118,10 @@ class Service:
 
 def _size(study: Study) -> int:
     return min(max(len(study.snapshot.nodes), _LEAST_NODES), _HELD_NODES)
+
+
+def _provisional(updates: Iterator[Update]) -> Iterator[Update]:
+    return (replace(update, final=False) for update in updates)
 
 
 def _one_image(updates: Iterator[Update]) -> Iterator[Update]:

@@ -23,8 +23,10 @@ from cutline import folders
 from cutline.errors import SourceError
 from cutline.page.snapshot import Snapshot
 from cutline.sources.browsers import can_sandbox
+from cutline.sources.guard import AddressGuard
 from cutline.sources.page import OpenPage, inline_image
 from cutline.sources.saved import SavedPage
+from cutline.sources.tunnel import guarded_proxy
 
 _WIDTH, _HEIGHT = 1280, 900
 _NAVIGATION_MS = 30_000
@@ -33,6 +35,7 @@ _MAX_SCREENS = 40
 _MAX_FRAME_DEPTH = 3
 # Hints such as preconnect never pass a request handler; with no name resolving they go nowhere.
 _NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
+_NO_DIRECT_WEBRTC = "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"
 
 # Outside an extension a closed shadow root cannot be read, so none is allowed to close.
 _OPEN_SHADOW_ROOTS = """{
@@ -56,7 +59,7 @@ class Renderer(ExitStack):
     @contextmanager
     def saved(self, saved: SavedPage) -> Iterator[OpenPage]:
         """Render with scripts off, and nothing to load but what was saved with the page."""
-        with self._tab(online=False) as tab:
+        with self._tab(None) as tab:
             tab.route("**/*", _SavedPageServer(saved, tab.main_frame).answer)
             tab.goto(saved.url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
             with suppress(BrowserTimeoutError):
@@ -82,7 +85,7 @@ class Renderer(ExitStack):
                     return responses[address].body()
             return inline_image(address)
 
-        with self._tab(online=True) as tab:
+        with guarded_proxy(AddressGuard(url)) as proxy, self._tab(proxy) as tab:
             tab.add_init_script(_OPEN_SHADOW_ROOTS)
             tab.on("response", remember)
             answer = tab.goto(url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
@@ -99,13 +102,17 @@ class Renderer(ExitStack):
             )
 
     @contextmanager
-    def _tab(self, *, online: bool) -> Iterator[Page]:
+    def _tab(self, proxy: str | None) -> Iterator[Page]:
+        """Without a proxy it has no network and runs no scripts."""
+        online = proxy is not None
         try:
             with self._browser(online=online).new_context(
                 viewport={"width": _WIDTH, "height": _HEIGHT},
                 java_script_enabled=online,
                 accept_downloads=False,
                 service_workers="block",
+                # Chromium would go straight to this machine's own addresses.
+                proxy={"server": proxy, "bypass": "<-loopback>"} if proxy else None,
             ) as context:
                 context.set_default_timeout(_SETTLING_MS)
                 yield context.new_page()
@@ -113,6 +120,8 @@ class Renderer(ExitStack):
             raise SourceError("the page did not finish loading, or stopped answering") from error
         except BrowserError as error:
             reason = error.message.splitlines()[0].partition(": ")[2].partition(" at ")[0]
+            if "SOCKS" in reason:
+                reason = "the server cannot be reached, or it leads to a private address"
             raise SourceError(f"the browser could not read it: {reason}") from error
 
     def _browser(self, *, online: bool) -> Browser:
@@ -121,7 +130,7 @@ class Renderer(ExitStack):
             self._browsers[online] = self._driver.chromium.launch(
                 executable_path=self._executable,
                 chromium_sandbox=can_sandbox(),
-                args=[] if online else [_NO_NETWORK],
+                args=[_NO_DIRECT_WEBRTC if online else _NO_NETWORK],
             )
         return self._browsers[online]
 

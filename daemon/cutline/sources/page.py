@@ -10,6 +10,7 @@ from cutline.page.addresses import image_address
 from cutline.page.snapshot import Snapshot
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
+TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
 
 ImageReader = Callable[[int, str], bytes | None]
 """Given a picture's position in the snapshot and its address, returns its bytes."""
@@ -34,6 +35,10 @@ class OpenPage:
     def content(self, picture: int) -> bytes | None:
         url = image_address(self.snapshot, self.snapshot.pictures[picture])
         return self.at_hand(picture, url) or self.obtain(picture, url)
+
+
+def is_html(media_type: str) -> bool:
+    return media_type.strip().lower().startswith(("text/html", "application/xhtml"))
 
 
 def inline_image(url: str) -> bytes | None:

@@ -16,10 +16,10 @@ from urllib.request import url2pathname
 from w3lib.encoding import html_to_unicode
 
 from cutline.errors import SourceError
-from cutline.sources.page import MAX_FILE_BYTES, inline_image
+from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, inline_image
 
-HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz")
-ARCHIVE_SUFFIXES = (".mhtml", ".mht")
+_ARCHIVE_SUFFIXES = (".mhtml", ".mht")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz", *_ARCHIVE_SUFFIXES)
 
 _GZIP_START = b"\x1f\x8b"
 # A browser loads nothing from a cid: address, so an archive's parts get one that it will ask for.
@@ -56,7 +56,7 @@ def read_file(path: Path) -> bytes:
     if not content:
         raise SourceError("the file is empty")
     if len(content) > MAX_FILE_BYTES:
-        raise SourceError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        raise SourceError(TOO_LARGE)
     return content
 
 
@@ -75,7 +75,7 @@ def _unpacked(packed: bytes) -> bytes:
 
 def read_saved_page(path: Path) -> SavedPage:
     content = read_file(path)
-    if path.name.lower().endswith(ARCHIVE_SUFFIXES):
+    if path.name.lower().endswith(_ARCHIVE_SUFFIXES):
         return _read_archive(content)
     folder = path.parent.resolve()
     _, html = html_to_unicode(None, content)

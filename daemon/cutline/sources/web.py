@@ -1,12 +1,11 @@
 """Pages fetched without a browser."""
 
 import asyncio
-import ipaddress
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from urllib.parse import urlsplit
-from urllib.request import getproxies
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
 
 import aiohttp
 from w3lib.encoding import html_to_unicode
@@ -14,78 +13,101 @@ from w3lib.encoding import html_to_unicode
 from cutline.errors import SourceError
 from cutline.page.markup import read_html
 from cutline.page.snapshot import lone_image
-from cutline.sources.page import MAX_FILE_BYTES, OpenPage, inline_image
+from cutline.sources.guard import AddressGuard
+from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image
+
+USER_AGENT = "Cutline"
 
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
+_MOST_REDIRECTS = 10
 
 
-class AddressGuard:
-    """Opens sockets to public addresses, and to the hosts that the user chose.
+class StatusError(SourceError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the server answered {status}")
+        self.status = status
 
-    It is asked at each connection, so neither a redirect nor a name that changes its address lets
-    a page lead us into the user's own network.
-    """
 
+@dataclass(frozen=True)
+class Answer:
+    url: str
+    media_type: str
+    body: bytes
+
+
+class Fetcher(ExitStack):
     def __init__(self, chosen_url: str) -> None:
-        self._chosen: set[str] = set()
-        for url in (chosen_url, *getproxies().values()):
-            with suppress(OSError, ValueError):
-                if host := urlsplit(url).hostname:
-                    self._chosen |= {str(info[4][0]) for info in socket.getaddrinfo(host, None)}
+        super().__init__()
+        self._guard = AddressGuard(chosen_url)
+        self._loop = self.enter_context(asyncio.Runner())
+        self._sessions = self._loop.run(self._open_sessions())
+        self.callback(lambda: [self._loop.run(session.close()) for session in self._sessions])
 
-    def allows(self, address: str) -> bool:
-        return address in self._chosen or ipaddress.ip_address(address).is_global
+    def get(self, url: str, admit: Callable[[str], object] = str) -> Answer:
+        """`admit` is given each address on the way, and may wait, or raise SourceError."""
+        for _ in range(_MOST_REDIRECTS):
+            admit(url)
+            try:
+                outcome = self._loop.run(self._get(url))
+            except TimeoutError as error:
+                raise SourceError(f"no whole answer within {_TIMEOUT.total:.0f} seconds") from error
+            except aiohttp.ClientConnectorError as error:
+                raise SourceError(f"cannot reach {error.host}: {error.strerror}") from error
+            except (aiohttp.ClientError, ValueError, OSError) as error:
+                raise SourceError(f"could not be fetched: {error}") from error
+            if isinstance(outcome, Answer):
+                return outcome
+            url = outcome
+        raise SourceError(f"more than {_MOST_REDIRECTS} redirects")
 
-    def open_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
+    async def _open_sessions(self) -> list[aiohttp.ClientSession]:
+        """A guarded one, and one for the user's own proxy."""
+        return [
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(socket_factory=factory),
+                timeout=_TIMEOUT,
+                headers={"User-Agent": USER_AGENT},
+            )
+            for factory in (self._guarded_socket, None)
+        ]
+
+    def _guarded_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
         family, kind, protocol, _, (address, *_) = info
-        if not self.allows(address):
-            raise PermissionError(0, f"{address} is a private address")
+        self._guard.check(address)
         return socket.socket(family, kind, protocol)
 
-
-@contextmanager
-def fetch_page(url: str) -> Iterator[OpenPage]:
-    with asyncio.Runner() as loop:
-        session = loop.run(_open_session(AddressGuard(url)))
-
-        def fetch_image(picture: int, address: str) -> bytes | None:
-            with suppress(SourceError):
-                return loop.run(_get(session, address))[2]
-            return None
-
-        try:
-            final_url, media_type, body = loop.run(_get(session, url))
-            if media_type.startswith("image/"):
-                yield OpenPage(lone_image(final_url), lambda *_: body, asked=0)
-            else:
-                snapshot = read_html(html_to_unicode(media_type, body)[1], final_url)
-                yield OpenPage(snapshot, lambda _, address: inline_image(address), fetch_image)
-        finally:
-            loop.run(session.close())
-
-
-async def _open_session(guard: AddressGuard) -> aiohttp.ClientSession:
-    connector = aiohttp.TCPConnector(socket_factory=guard.open_socket)
-    return aiohttp.ClientSession(
-        connector=connector, timeout=_TIMEOUT, trust_env=True, headers={"User-Agent": "Cutline"}
-    )
-
-
-async def _get(session: aiohttp.ClientSession, url: str) -> tuple[str, str, bytes]:
-    """The final address, the media type and the body."""
-    try:
-        async with session.get(url) as response:
+    async def _get(self, url: str) -> Answer | str:
+        """The answer, or the address that it points to."""
+        parts = urlsplit(url)
+        proxy = self._guard.proxy_for(parts.scheme, parts.hostname or "")
+        async with self._sessions[proxy is not None].get(
+            url, proxy=proxy.geturl() if proxy else None, allow_redirects=False
+        ) as response:
+            if response.status // 100 == 3 and "Location" in response.headers:
+                return urljoin(url, response.headers["Location"])
             if not response.ok:
-                raise SourceError(f"the server answered {response.status}")
+                raise StatusError(response.status)
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
                 if len(body) > MAX_FILE_BYTES:
-                    raise SourceError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-            return str(response.url), response.headers.get("Content-Type", ""), bytes(body)
-    except TimeoutError as error:
-        raise SourceError(f"no whole answer within {_TIMEOUT.total:.0f} seconds") from error
-    except aiohttp.ClientConnectorError as error:
-        raise SourceError(f"cannot reach {error.host}: {error.strerror}") from error
-    except (aiohttp.ClientError, ValueError) as error:
-        raise SourceError(f"could not be fetched: {error}") from error
+                    raise SourceError(TOO_LARGE)
+            return Answer(url, response.headers.get("Content-Type", ""), bytes(body))
+
+
+def page_of(answer: Answer, fetch: Callable[[str], Answer]) -> OpenPage:
+    def fetch_image(picture: int, address: str) -> bytes | None:
+        with suppress(SourceError):
+            return fetch(address).body
+        return None
+
+    if answer.media_type.startswith("image/"):
+        return OpenPage(lone_image(answer.url), lambda *_: answer.body, asked=0)
+    snapshot = read_html(html_to_unicode(answer.media_type, answer.body)[1], answer.url)
+    return OpenPage(snapshot, lambda _, address: inline_image(address), fetch_image)
+
+
+@contextmanager
+def fetch_page(url: str) -> Iterator[OpenPage]:
+    with Fetcher(url) as fetcher:
+        yield page_of(fetcher.get(url), fetcher.get)

@@ -1,32 +1,23 @@
 """Image bytes decoded to what a reader sees."""
 
 import io
-import re
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, ImageStat, UnidentifiedImageError
 
-from cutline.errors import CutlineError
-from cutline.vision.svg import rasterise
+from cutline.errors import UnreadableImageError
+from cutline.vision.formats import open_image
 
-MAX_PIXELS = 120_000_000
 WORKING_SIDE = 448
 """Images are reduced to this many pixels a side at most, twice what the models see."""
 DETAILED_SIDE = 1600
 """The same for reading text and finding small things."""
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "ICO")
-_SVG_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*(?:<!ENTITY[^<]*)*)*<svg\b")
 _FRAMES_TRIED = 24
 _FLAT = 2.0
 _WHITE, _DARK = (255, 255, 255), (32, 32, 32)
-
-
-class UnreadableImageError(CutlineError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -43,20 +34,9 @@ class Decoded:
         return _is_flat(self.image)
 
 
-def is_image(content: bytes) -> bool:
-    """Whether the bytes start like an image, which may yet turn out to be broken."""
-    try:
-        _open(content, 1)
-    except UnidentifiedImageError:
-        return False
-    except (UnreadableImageError, OSError, ValueError, SyntaxError):
-        pass
-    return True
-
-
 def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     try:
-        source = _open(content, side)
+        source = open_image(content, side)
         source.draft(None, (side, side))
         # The further frames of a TIFF or a camera's MPO are pages and previews.
         animated = source.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(
@@ -72,21 +52,6 @@ def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     except (OSError, ValueError, SyntaxError, RuntimeError) as error:
         raise UnreadableImageError("image is damaged") from error
     return decoded
-
-
-def _open(content: bytes, side: int) -> Image.Image:
-    if _SVG_START.match(content, 0, 4096):
-        content = rasterise(content, side)
-    too_large = UnreadableImageError(f"image has more than {MAX_PIXELS // 10**6} megapixels")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(io.BytesIO(content), formats=_FORMATS)
-    except Image.DecompressionBombError as error:
-        raise too_large from error
-    if image.width * image.height > MAX_PIXELS:
-        raise too_large
-    return image
 
 
 def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:

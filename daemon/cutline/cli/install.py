@@ -1,0 +1,49 @@
+"""cutline install"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from cutline.cli.console import fetch_missing_models
+from cutline.installation import browsers, extension
+
+
+def run(options: Namespace) -> int:
+    if options.zip:
+        Path(options.zip).mkdir(parents=True, exist_ok=True)
+        for family in ("chromium", "firefox"):
+            extension.write_zip(target := Path(options.zip, f"cutline-{family}.zip"), family)
+            print(target)
+        return 0
+
+    extension.copy_into_place()
+    browsers.write_launcher()
+    found = [browser for browser in browsers.BROWSERS if browser.is_present()]
+    for browser in found:
+        browser.register(options.extension_id)
+    fetch_missing_models("full" if options.full else "facets")
+
+    folder = extension.installed_folder()
+    if not found:
+        print(
+            "No browser was found. Install Chromium, Chrome, Edge or Firefox, and run this again."
+        )
+        return 1
+    print(
+        f"Cutline is set up for {', '.join(browser.name for browser in found)}. One step is left."
+    )
+    if not all(browser.is_firefox for browser in found):
+        print(
+            '\nOpen chrome://extensions, turn on Developer mode, press "Load unpacked" and choose:'
+        )
+        print(f"\n    {folder}")
+    if any(browser.is_firefox for browser in found):
+        print('\nIn Firefox, open about:debugging, "This Firefox", "Load Temporary Add-on":')
+        print(f"\n    {folder / 'manifest.json'}")
+        print(
+            "\nFirefox keeps an add-on past a restart only if it is signed; see docs/extension.md."
+        )
+    if confined := browsers.confined_browsers():
+        print(
+            f"\nA Snap or Flatpak ({', '.join(confined)}) must be paired by hand: `cutline pair`."
+        )
+    return 0

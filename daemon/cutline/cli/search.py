@@ -1,0 +1,77 @@
+"""cutline search"""
+
+from argparse import Namespace
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from cutline import folders
+from cutline.cli.console import fetch_missing_models, print_json, printable
+from cutline.errors import SourceError, UsageError
+from cutline.library.entries import Found, Hit, Search
+from cutline.library.query import FILTERS, parse_query
+from cutline.library.store import Library
+from cutline.server import client, remote
+from cutline.sources.saved import read_file
+
+
+def run(options: Namespace) -> int:
+    filters = [f'{name}:"{value}"' for name in FILTERS for value in getattr(options, name)]
+    text = " ".join([*options.query, *filters]).encode(errors="replace").decode()
+    parse_query(text)
+    search = Search(text, options.limit)
+    if options.like and options.like.isdecimal() and not Path(options.like).exists():
+        search.like = int(options.like)
+    elif options.like:
+        try:
+            search.image = read_file(Path(options.like))
+        except SourceError as error:
+            raise UsageError(f"--like {options.like}: {error}") from error
+    found = _find(search)
+    if options.json:
+        print_json(found or Found())
+    elif found is None:
+        print("The library is empty. `describe --remember` and the card's Keep button fill it.")
+    elif not found.hits:
+        print("Nothing matches.")
+    else:
+        _print(found)
+    return 0
+
+
+def _find(search: Search) -> Found | None:
+    if not folders.library().exists():
+        return None
+    with Library() as library:
+        if not library.count():
+            return None
+        fetch_missing_models("facets")
+        if port := remote.usable_port():
+            return msgspec.json.decode(client.call(port, "POST", "/v1/search", search), type=Found)
+        from cutline.library.search import Searcher
+        from cutline.pipeline import describer
+
+        return Searcher(library, describer()).search(search)
+
+
+def _print(found: Found) -> None:
+    blocks = []
+    for group in found.groups:
+        lines = [line for number in group.hits for line in _lines(found.hits[number])]
+        blocks.append("\n".join(map(printable, [group.label.capitalize(), *lines])))
+    print("\n\n".join(blocks))
+
+
+def _lines(hit: Hit) -> list[str]:
+    day = datetime.fromisoformat(hit.seen).astimezone().date()
+    where = (
+        hit.source
+        if hit.index is None or hit.url.endswith(hit.source)
+        else f"{hit.source}, image {hit.index}"
+    )
+    return [
+        f"{hit.id:>6}  {hit.summary or hit.url}",
+        f"{'':8}{where}, {day}",
+        f"{'':8}Why: {'; '.join(hit.why)}",
+    ]

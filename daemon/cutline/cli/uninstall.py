@@ -1,0 +1,29 @@
+"""cutline uninstall"""
+
+import shutil
+from argparse import Namespace
+
+from cutline import folders
+from cutline.installation import browsers, extension
+from cutline.runtime import store
+from cutline.server import client
+
+
+def run(options: Namespace) -> int:
+    for browser in browsers.BROWSERS:
+        if browser.is_registered():
+            browser.unregister()
+    browsers.launcher().unlink(missing_ok=True)
+    if port := client.running_port():
+        client.stop(port)
+    shutil.rmtree(extension.installed_folder(), ignore_errors=True)
+    for name in ("token", "daemon.log"):
+        (folders.home() / name).unlink(missing_ok=True)
+    print("Cutline is uninstalled. Remove the extension in your browser too.")
+    if options.models:
+        store.remove_all()
+    else:
+        print(f"The models stay in {folders.models()}; `cutline uninstall --models` deletes them.")
+    if folders.library().exists():
+        print("Your library stays; `cutline forget --all` erases it.")
+    return 0

@@ -1,0 +1,32 @@
+"""The options that `describe` and `crawl` share, checked and turned into the work to do."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from cutline.bulk.jobs import Work
+from cutline.errors import SourceError, UsageError
+from cutline.records import MAX_LABELS, MAX_QUESTION, Request
+from cutline.sources.saved import read_file
+
+
+def work_from(options: Namespace, *, render: bool) -> Work:
+    labels = _read_labels(options.labels) if options.labels else ()
+    if options.ask is not None and not 0 < len(options.ask.strip()) <= MAX_QUESTION:
+        raise UsageError(f"--ask takes a question of 1 to {MAX_QUESTION} characters")
+    request = Request.needed_for(options.depth, labels, options.ask, remember=options.remember)
+    return Work(request, render, options.remember, copy_pictures=bool(options.html))
+
+
+def _read_labels(name: str) -> tuple[str, ...]:
+    try:
+        _, text = html_to_unicode(None, read_file(Path(name)))
+    except SourceError as error:
+        raise UsageError(f"--labels {name}: {error}") from error
+    labels = tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+    if "\0" in text or not 0 < len(labels) <= MAX_LABELS:
+        raise UsageError(
+            f"--labels {name}: must be text with 1 to {MAX_LABELS:,} labels, one a line"
+        )
+    return labels

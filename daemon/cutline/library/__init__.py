@@ -1,0 +1,1 @@
+"""The pictures that the user has kept, and finding them again."""

@@ -1,0 +1,101 @@
+"""Sorting hits under topics, and the filters that would tell them apart."""
+
+from collections import Counter, defaultdict
+
+from cutline.fusion.english import is_countable, plural
+from cutline.language.lexicon import Lexicon
+from cutline.library.entries import Group, Sighting, site_of
+from cutline.library.features import stem, words_in
+from cutline.records import Description
+
+# The kinds that people sort pictures by, the narrower first.
+_TOPICS = {
+    "feline.n.01": "cats",
+    "canine.n.02": "dogs",
+    "bird.n.01": "birds",
+    "fish.n.01": "fish",
+    "insect.n.01": "insects",
+    "car.n.01": "cars",
+    "aircraft.n.01": "aircraft",
+    "vessel.n.02": "boats",
+    "musical_instrument.n.01": "instruments",
+    "person.n.01": "people",
+    "people.n.01": "people",
+    "animal.n.01": "animals",
+    "vehicle.n.01": "vehicles",
+    "plant.n.02": "plants",
+    "food.n.01": "food",
+    "food.n.02": "food",
+    "building.n.01": "buildings",
+    "furniture.n.01": "furniture",
+    "electronic_equipment.n.01": "electronics",
+}
+_MOST_GROUPS, _MOST_VALUES = 8, 6
+_OTHERS = "other pictures"
+_EACH_STEP_UP = 0.9
+
+
+def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list[Group]:
+    """Each round takes the topic that weighs most among the hits that are left."""
+    topics = [_topics_of(description, query, lexicon) for description in descriptions]
+    left, groups = list(range(len(topics))), list[Group]()
+    while left and len(groups) < _MOST_GROUPS:
+        totals: defaultdict[str, float] = defaultdict(float)
+        members: defaultdict[str, list[int]] = defaultdict(list)
+        for hit in left:
+            for topic, weight in topics[hit].items():
+                totals[topic] += weight
+                members[topic].append(hit)
+        # What all of them have divides nothing, if anything else would do.
+        dividing = [
+            t
+            for t in totals
+            if groups or 1 < len(members[t]) < len(left) or len(left) == 2 > len(members[t])
+        ]
+        if (best := max(dividing or totals, key=totals.__getitem__, default=None)) is None:
+            break
+        groups.append(Group(best, members[best]))
+        left = [hit for hit in left if hit not in members[best]]
+    groups.sort(key=lambda found: found.hits[0])
+    return groups + ([Group(_OTHERS, left)] if left else [])
+
+
+def _topics_of(description: Description, query: str, lexicon: Lexicon) -> dict[str, float]:
+    asked = set(map(stem, words_in(query)))
+    topics: dict[str, float] = {}
+    if description.type not in (None, "photo", "blank"):
+        topics[plural(str(description.type)) if description.type != "text" else "text"] = 0.6
+    for facet, terms in (
+        ("object", description.facets.object),
+        ("scene", description.facets.scene),
+    ):
+        for term in terms:
+            # The page's word may be meant in another sense than the one chosen for it.
+            weight = term.weight * (1 if "pixels" in term.evidence else 0.4)
+            is_asked = set(map(stem, words_in(term.label))) <= asked
+            if not is_asked:
+                is_thing = facet == "object" and not term.specific and is_countable(term.label)
+                topics[plural(term.label) if is_thing else term.label] = 0.8 * weight
+            if is_asked and "pixels" not in term.evidence:
+                continue
+            kinds = lexicon.ancestors(term.sense) if term.sense else frozenset()
+            for step, name in enumerate(n for kind, n in _TOPICS.items() if kind in kinds):
+                topics[name] = max(topics.get(name, 0), weight * _EACH_STEP_UP**step)
+    return topics
+
+
+def filters_for(sightings: list[Sighting]) -> dict[str, list[str]]:
+    counts: dict[str, Counter[str]] = {
+        name: Counter() for name in ("type", "object", "scene", "site")
+    }
+    for sighting in sightings:
+        facets = sighting.description.facets
+        counts["type"][sighting.description.type or ""] += 1
+        counts["object"].update(term.label for term in facets.object[:4])
+        counts["scene"].update(term.label for term in facets.scene[:2])
+        counts["site"][site_of(sighting.source) if "://" in sighting.source else ""] += 1
+    values = {
+        n: [v for v, _ in c.most_common(_MOST_VALUES) if v and '"' not in v]
+        for n, c in counts.items()
+    }
+    return {name: found for name, found in values.items() if found}

@@ -1,0 +1,147 @@
+"""Finding kept images: filtering, ranking, and saying why."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cutline.arrays import Floats, Mask
+from cutline.errors import UsageError
+from cutline.library.entries import Found, Hit, Search, Sighting
+from cutline.library.features import filter_feature, key_of, name_of_kind, words_in
+from cutline.library.grouping import filters_for, group
+from cutline.library.index import Index
+from cutline.library.keeping import embedding_model
+from cutline.library.query import Query, parse_query
+from cutline.library.ranking import Concept, clues_for, concepts_of, shipped_weights
+from cutline.library.store import Library
+from cutline.vision.exposure import Exposure
+
+if TYPE_CHECKING:
+    from cutline.fusion.describer import Describer
+
+# A hit has this share of the query's words, or pixels that fit the query this well.
+_MOST_WORDS = 0.4
+_LOOKS_LIKE_IT, _LOOKS_A_LITTLE_LIKE_IT = 0.085, 0.04
+_SIMILAR = 0.7
+_READ_CLOSELY = 100
+
+
+class Searcher:
+    def __init__(self, library: Library, describer: "Describer") -> None:
+        self._library, self._describer = library, describer
+        self.index = Index(library, embedding_model())
+        self._weights = shipped_weights()
+
+    def search(self, search: Search) -> Found:
+        """With neither words nor an image to go by, the latest come first."""
+        query, limit, like = parse_query(search.q), search.limit, search.image or search.like
+        self.index.refresh()
+        seen = self.index.columns["seen"]
+        if not len(seen):
+            return Found()
+        allowed = self._allowed(query)
+        scores: Floats = np.linspace(0, 1, len(seen), dtype=np.float32)
+        concepts: list[Concept] = []
+        cosines = likeness = np.zeros(len(seen), np.float32)
+        if query.text:
+            concepts = concepts_of(query.text, self._describer.reader)
+            scores, cosines, fits = self._by_words(query.text, concepts, allowed)
+            allowed &= fits
+        if like is not None:
+            likeness = self.index.cosines(self._vector_of(like))
+            allowed &= likeness >= _SIMILAR
+            scores = likeness + (scores / self._weights[0] if query.text else 0)
+
+        hits, sightings = [], []
+        for row, sighting in self._best(scores, allowed, limit):
+            why = [*self._reasons(row, concepts), *(f"{n}: {v}" for n, v in query.filters)]
+            why += ["the picture looks like it"] * bool(cosines[row] >= _LOOKS_LIKE_IT)
+            why += [f"{likeness[row]:.0%} like the given image"] * (like is not None)
+            hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
+            sightings.append(sighting)
+        descriptions = [sighting.description for sighting in sightings]
+        groups = group(descriptions, query.text, self._describer.reader.lexicon)
+        return Found(hits, groups, filters_for(sightings))
+
+    def _allowed(self, query: Query) -> Mask:
+        seen = self.index.columns["seen"]
+        allowed: Mask = (seen >= query.since) & (seen < query.until)
+        for name, value in query.filters:
+            has = np.zeros(len(seen), bool)
+            has[self.index.postings(key_of(filter_feature(name, value)))[0]] = True
+            allowed &= has
+        return allowed
+
+    def _by_words(
+        self, text: str, concepts: list[Concept], allowed: Mask
+    ) -> tuple[Floats, Floats, Mask]:
+        """The scores, the cosines with the pixels, and which fit at all."""
+        (vector,) = self._describer.eyes.encoders.embed_texts([text])
+        cosines = self.index.cosines(vector)
+        clues, coverage = clues_for(concepts, self.index, cosines)
+        fits = coverage >= _MOST_WORDS
+        # To the model, any string of letters looks a little like something.
+        known = [
+            self._describer.reader.lexicon.knows(word) for word in words_in(text) if len(word) > 2
+        ]
+        if known and np.mean(known) > 0.5:
+            fits |= cosines >= _LOOKS_LIKE_IT
+            fits |= (cosines >= _LOOKS_A_LITTLE_LIKE_IT) & (coverage >= _MOST_WORDS / 2)
+        scores = self._weights @ clues
+        rows = np.flatnonzero(fits & allowed)
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:_READ_CLOSELY]]
+        scores[rows] += self._weights[-1] * (self.index.wordings(rows) @ vector).clip(0)
+        return scores, cosines, fits
+
+    def _vector_of(self, like: bytes | int) -> Floats:
+        if isinstance(like, bytes):
+            return self._describer.eyes.embedded(Exposure(like))[0]
+        if (vector := self._library.vector(like)) is None:
+            raise UsageError(f"the library has no pixels of an image {like}")
+        return np.frombuffer(vector, "<f2").astype(np.float32)
+
+    def _best(self, scores: Floats, allowed: Mask, limit: int) -> Iterator[tuple[int, Sighting]]:
+        """Each image once, at its best sighting."""
+        rows, images = np.flatnonzero(allowed), set[int]()
+        while len(rows) and len(images) < limit:
+            order = np.argpartition(-scores[rows], min(2 * limit, len(rows) - 1))
+            first, rows = rows[order[: 2 * limit]], rows[order[2 * limit :]]
+            for row in sorted(first.tolist(), key=lambda row: (-scores[row], -row)):
+                number, image, *_ = self.index.columns[row].tolist()
+                if (
+                    len(images) < limit
+                    and image not in images
+                    and (found := self._library.sighting(number))
+                ):
+                    images.add(image)
+                    yield row, found
+
+    def _reasons(self, row: int, concepts: list[Concept]) -> list[str]:
+        own = set(self.index.features_of(row)["key"].tolist())
+        words, reasons = [], []
+        for concept in concepts:
+            met = next((f for f in concept.features if key_of(f) in own), "")
+            if met.startswith("word "):
+                words.append(concept.said)
+            elif met.startswith("kind "):
+                reasons.append(f"a kind of {name_of_kind(met)}")
+            elif met.startswith(("is ", "link ")):
+                reasons.append(concept.said)
+        return [*([f"words: {', '.join(words)}"] if words else []), *reasons]
+
+    def _hit(self, row: int, sighting: Sighting, score: float, why: list[str]) -> Hit:
+        description = sighting.description
+        return Hit(
+            sighting.source,
+            description.index,
+            description.url,
+            round(score, 3),
+            why,
+            id=int(self.index.columns[row]["image"]),
+            title=sighting.title,
+            summary=description.summary or description.alt or "",
+            seen=datetime.fromtimestamp(sighting.seen, UTC).isoformat(timespec="seconds"),
+            has_thumbnail=description.type is not None,
+        )

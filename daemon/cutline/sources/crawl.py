@@ -1,0 +1,135 @@
+"""Walking one site, the pages nearest to the start first."""
+
+import mimetypes
+import re
+from collections import Counter, deque
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urldefrag, urlsplit
+
+from cachetools import LRUCache, cached
+from w3lib.url import canonicalize_url
+
+from cutline.errors import SourceError
+from cutline.page.addresses import absolute
+from cutline.page.figures import Figures
+from cutline.page.snapshot import Snapshot
+from cutline.sources.manners import ForbiddenError, OffLimitsError, PoliteFetcher
+from cutline.sources.page import MAX_FILE_BYTES, OpenPage, is_html
+from cutline.sources.web import Answer, Fetcher, page_of
+
+Visit = tuple[str, OpenPage | SourceError]
+Use = tuple[str, str]
+"""An image's address, and its caption there."""
+
+_NO_PAGE = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|x-tar|octet-stream)")
+_NO_FOLLOWING = re.compile(r"\b(nofollow|none)\b", re.I)
+_LINKS_HELD_A_PAGE = 50
+# So many pages are read ahead, to learn which images the site repeats.
+_LOOKAHEAD = 8
+_LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
+
+
+def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit, None, None]:
+    with Fetcher(start) as fetcher:
+        yield from _with_furniture(_Walk(start, PoliteFetcher(fetcher, delay), most_pages).visits())
+
+
+class _Walk:
+    def __init__(self, start: str, fetcher: PoliteFetcher, most_pages: int) -> None:
+        self._start, self._fetcher, self._most_pages = start, fetcher, most_pages
+        self._waiting = deque([start])
+        self._known: set[str] = set()
+        self._visited: set[str] = set()
+        held: LRUCache[object, Answer] = LRUCache(MAX_FILE_BYTES, lambda got: len(got.body) + 1000)
+        self._fetch_image = cached(held)(fetcher.get)
+
+    def visits(self) -> Iterator[Visit]:
+        tried = 0
+        while self._waiting and tried < self._most_pages:
+            url = self._waiting.popleft()
+            tried += 1
+            try:
+                answer = self._fetcher.get(url, self._check)
+                if not is_html(answer.media_type):
+                    raise OffLimitsError("not a web page")
+                self._visited.add(canonicalize_url(answer.url))
+                page = page_of(answer, self._fetch_image)
+            except SourceError as error:
+                if url == self._start or not isinstance(error, OffLimitsError):
+                    yield url, error
+                elif isinstance(error, ForbiddenError):
+                    tried -= 1
+            else:
+                self._note_links(page.snapshot)
+                yield answer.url, page
+
+    def _check(self, url: str) -> None:
+        if not self._is_on_site(url):
+            raise OffLimitsError(f"it leads off the site, to {url}")
+        if canonicalize_url(url) in self._visited:
+            raise OffLimitsError("it has been read")
+
+    def _is_on_site(self, url: str) -> bool:
+        with suppress(ValueError):
+            return _site(url) == _site(self._start) and url.lower().startswith("http")
+        return False
+
+    def _note_links(self, snapshot: Snapshot) -> None:
+        for link in filter(self._is_on_site, _links(snapshot)):
+            key = canonicalize_url(link)
+            is_new = key not in self._known and key not in self._visited
+            is_page = not _NO_PAGE.match(mimetypes.guess_type(urlsplit(link).path)[0] or "")
+            if is_new and is_page and len(self._known) < _LINKS_HELD_A_PAGE * self._most_pages:
+                self._known.add(key)
+                self._waiting.append(link)
+
+
+def _site(url: str) -> tuple[str, int | None]:
+    parts = urlsplit(url)
+    host = (parts.hostname or "").encode("idna").decode().removeprefix("www.")
+    return host, None if parts.port in (80, 443) else parts.port
+
+
+def _links(snapshot: Snapshot) -> Iterator[str]:
+    for node in snapshot.nodes:
+        name, content = (node.attributes.get(key, "").lower() for key in ("name", "content"))
+        if node.tag == "meta" and name in ("robots", "cutline") and _NO_FOLLOWING.search(content):
+            return
+        if node.tag in ("a", "area") and not _NO_FOLLOWING.search(node.attributes.get("rel", "")):
+            with suppress(ValueError):
+                yield urldefrag(absolute(snapshot.url, node.attributes.get("href", ""))).url
+
+
+def _with_furniture(visits: Iterator[Visit]) -> Iterator[Visit]:
+    """A photo that is a teaser on many pages keeps its worth where it has a caption of its own."""
+    counts: Counter[Use] = Counter()
+    held: deque[tuple[Visit, set[Use]]] = deque()
+    pages = 0
+
+    def release() -> Visit:
+        (url, page), uses = held.popleft()
+        if isinstance(page, SourceError):
+            return url, page
+        least = max(_LEAST_REPEATS, _LEAST_SHARE * pages)
+        own = {use[0] for use in uses if counts[use] < least}
+        return url, replace(page, furniture={address for address, _ in uses} - own)
+
+    for url, page in visits:
+        uses = _uses(page.snapshot) if isinstance(page, OpenPage) else set()
+        pages += isinstance(page, OpenPage)
+        counts.update(uses)
+        held.append(((url, page), uses))
+        if len(held) > _LOOKAHEAD:
+            yield release()
+    while held:
+        yield release()
+
+
+def _uses(snapshot: Snapshot) -> set[Use]:
+    return {
+        (figure.image.url, figure.caption.text if figure.caption else "")
+        for figure in Figures(snapshot).all
+        if figure.is_content and figure.image.url
+    }

@@ -1,0 +1,109 @@
+"""From what the user names to the single pages and images in it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from msgspec import Struct
+
+from cutline.errors import SourceError
+from cutline.sources.saved import PAGE_SUFFIXES
+
+WARC_SUFFIXES = (".warc", ".warc.gz")
+
+_IMAGE = re.compile(r"\.(jpe?g|jfif|a?png|webp|avif|gif|svgz?|bmp|tiff?|ico)$", re.I)
+# "Save page as" names the folder beside a page in the browser's language.
+_COMPANION = re.compile(
+    r"[-_. ](files|Dateien|fichiers|archivos|arquivos|bestanden|file|pliki|filer|soubory)$"
+)
+
+
+class Source(Struct, frozen=True):
+    name: str
+    """As the user gave it, or the address of a page in a WARC file."""
+    location: str = ""
+    """A URL or an absolute path."""
+    offset: int | None = None
+    """Of a record in a WARC file."""
+    error: str | None = None
+
+    @property
+    def address(self) -> str:
+        """What leads back to it from anywhere."""
+        return _valid(self.location) if self.offset is None else self.name
+
+
+def is_web_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def path_of(source: str) -> Path:
+    path = url2pathname(urlsplit(source).path) if source.startswith("file:") else source
+    return Path(os.path.abspath(path))  # noqa: PTH100, since links are to stay as they are.
+
+
+def sources_in(given: str) -> Iterator[Source]:
+    name = _valid(given)
+    if is_web_address(given):
+        yield Source(name, given)
+        return
+    try:
+        path = path_of(given)
+        path.stat()
+        if path.is_dir():
+            yield from _in_folder(str(path) if given.startswith("file:") else given)
+        elif path.name.lower().endswith(WARC_SUFFIXES):
+            yield from _in_warc(name, path)
+        else:
+            yield Source(name, str(path))
+    except OSError as error:
+        yield Source(name, error=(error.strerror or "cannot be read").lower())
+    except (SourceError, ValueError) as error:
+        yield Source(name, error=str(error))
+
+
+def _in_folder(given: str) -> Iterator[Source]:
+    if not (paths := list(_files_in(Path(given)))):
+        raise SourceError("the folder holds no saved page, image or WARC file")
+    for path in paths:
+        yield from sources_in(str(path))
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    pages = {entry.stem for entry in entries if entry.name.lower().endswith(PAGE_SUFFIXES)}
+    for entry in entries:
+        if not entry.is_dir():
+            is_known = entry.name.lower().endswith(PAGE_SUFFIXES + WARC_SUFFIXES)
+            if (is_known or _IMAGE.search(entry.name)) and not entry.is_fifo():
+                yield entry
+        elif not entry.is_symlink() and not _is_companion(entry.name, pages):
+            try:
+                yield from _files_in(entry)
+            except OSError:
+                yield entry  # It is reported in its turn.
+
+
+def _is_companion(name: str, pages: set[str]) -> bool:
+    found = _COMPANION.search(name)
+    return found is not None and name[: found.start()] in pages
+
+
+def _in_warc(name: str, path: Path) -> Iterator[Source]:
+    from cutline.sources.warc import open_archive
+
+    if not (pages := open_archive(path).pages):
+        raise SourceError("the archive holds no web page")
+    for page in pages:
+        if page.url is None:
+            yield Source(f"{name}#{page.offset}", error="not a WARC record, or a damaged one")
+        else:
+            yield Source(_valid(page.url), str(path), page.offset)
+
+
+def _valid(name: str) -> str:
+    """A file's name need not be valid Unicode, but JSON must be."""
+    return name.encode(errors="replace").decode()
