@@ -143,7 +143,19 @@ interface Click {
 /** What the user asks of a page. */
 type Command = { annotate: boolean; unasked?: true } | { describe: Click } | { step: 1 | -1 };
 
-type FrameMessage = Command | { veil: boolean } | { lift: ScreenParts };
+/** The card of an image at `box` in the frame at `path`. */
+interface Guest {
+  state: CardState;
+  path: number[];
+  box: Box;
+}
+
+type FrameMessage =
+  | Command
+  | { veil: boolean }
+  | { lift: ScreenParts }
+  | { guest: Guest | null; from: number }
+  | { cardEvent: CardEvent };
 
 interface LitParts {
   regions: number[];
@@ -152,7 +164,7 @@ interface LitParts {
 
 interface OpenCard {
   annotation: Annotation;
-  frame: CardFrame;
+  frame: CardFrame | GuestCard;
   depth: Annotation["depth"];
   position: string;
   /** Gets the focus back. */

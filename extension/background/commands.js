@@ -16,6 +16,7 @@ export const CONTENT_SCRIPTS = [
   "content/looker",
   "content/annotator",
   "content/card-frame",
+  "content/guest-card",
   "content/view",
   "content/listing",
   "content/main",

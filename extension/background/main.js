@@ -44,9 +44,15 @@ chrome.contextMenus.onClicked.addListener((click, tab) => {
 
 chrome.runtime.onConnect.addListener((port) => port.name === "daemon" && relay(port));
 
-chrome.runtime.onMessage.addListener((message, { tab }, respond) => {
+chrome.runtime.onMessage.addListener((message, { tab, frameId: from }, respond) => {
   if (message.openOptions) chrome.runtime.openOptionsPage();
-  if (!message.capture || tab?.id === undefined) return false;
+  if (tab?.id === undefined) return false;
+  if ("toFrame" in message) {
+    chrome.tabs
+      .sendMessage(tab.id, { ...message.content, from }, { frameId: message.toFrame })
+      .catch(() => "The frame is gone.");
+  }
+  if (!message.capture) return false;
   capture(tab.id, message.capture).then(respond);
   return true;
 });

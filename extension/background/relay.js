@@ -1,8 +1,8 @@
 // Carries a page's request to the daemon, and the answer back. Pages cannot reach it themselves.
 
 import { Refusal, call, linesOf } from "../shared/daemon.js";
-import { loadSettings, siteOf } from "../shared/settings.js";
 import { showOnButton } from "./commands.js";
+import { addressToKeep } from "./keeping.js";
 
 // A browser opens six connections to a host. Work that nobody asked for takes at most four, so
 // that a right-click always finds one free, and captions do not wait for pixels.
@@ -53,22 +53,4 @@ async function carryOut(port, errand, snapshot, signal) {
     problem = status === 410 ? "" : message;
   }
   if (tab?.id !== undefined) await showOnButton(tab.id, problem).catch(() => "The tab is gone.");
-}
-
-/**
- * @param {Errand} errand
- * @param {chrome.runtime.MessageSender | undefined} sender
- * @returns {Promise<string | undefined>} The page's address, if its image goes into the library.
- */
-async function addressToKeep({ keep, body }, sender) {
-  if (!body.images) return undefined;
-  if (!sender?.tab || sender.tab.incognito) {
-    if (keep) throw new Refusal("Nothing is kept from a private window.", 403);
-    return undefined;
-  }
-  const address = sender.tab.url ?? sender.url ?? "";
-  const { keepAll, keepingPaused, unkeptSites } = await loadSettings();
-  const sites = [address, sender.url ?? ""].map((url) => `.${siteOf(url)}`);
-  const isExcluded = unkeptSites.some((unkept) => sites.some((s) => s.endsWith(`.${unkept}`)));
-  return keep || (keepAll && !keepingPaused && !isExcluded) ? address : undefined;
 }

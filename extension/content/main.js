@@ -68,7 +68,10 @@ chrome.runtime.onMessage.addListener((/** @type {FrameMessage} */ message, _, re
     // The answer waits until the screen has been drawn without the overlay.
     requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => respond(), 20)));
     return true;
-  } else {
+  } else if ("guest" in message) {
+    if (message.guest) view ??= new PageView();
+    view?.cardHost.show(message.from, message.guest);
+  } else if (!("cardEvent" in message)) {
     obey(message);
     respond();
   }

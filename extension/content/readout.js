@@ -10,7 +10,8 @@ let readoutCount = 0;
 
 class Readout {
   #host = document.createElement("span");
-  #text = new Text();
+  // Chromium skips text that is the root's own child.
+  #text = document.createElement("span");
   #image;
 
   /** @param {Element} image */
@@ -24,7 +25,7 @@ class Readout {
   /** @param {string} text */
   say(text) {
     if (!text) return this.remove();
-    if (this.#text.data !== text) this.#text.data = text;
+    if (this.#text.textContent !== text) this.#text.textContent = text;
     if (this.#host.isConnected || !this.#image.isConnected) return;
     // An id is seen only within its own tree.
     const root = this.#image.getRootNode();

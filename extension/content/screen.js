@@ -61,6 +61,11 @@ function framePath() {
   return path;
 }
 
+/** @param {number} place Among this frame's frames. */
+function frameElementAt(place) {
+  return [...document.querySelectorAll("iframe")].find((f) => f.contentWindow === window[place]);
+}
+
 /**
  * @param {ScreenParts} parts
  * @returns {ScreenParts | null} Them as parts of this frame, if they are those of a child of it.
@@ -68,8 +73,7 @@ function framePath() {
 function liftParts({ path, boxes }) {
   const own = framePath();
   if (String(own) !== String(path.slice(0, -1))) return null;
-  const child = window[path[path.length - 1]];
-  const frame = [...document.querySelectorAll("iframe")].find((f) => f.contentWindow === child);
+  const frame = frameElementAt(path[path.length - 1]);
   /** @type {(box: Box | null) => Box | null} */
   const lift = (box) => {
     if (!box || !frame) return null;

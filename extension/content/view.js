@@ -6,6 +6,7 @@ class PageView {
   annotator = new Annotator((annotation) =>
     annotation === this.#card?.annotation ? this.#closeCard() : this.openCard(annotation, "facets"),
   );
+  cardHost = new CardHost(this.annotator.overlay);
   /** @type {OpenCard | null} */
   #card = null;
   /** @type {Annotation | null} Where the next keyboard step starts from. */
@@ -16,6 +17,7 @@ class PageView {
     const { signal, overlay, listeners } = this.annotator;
     const options = { capture: true, passive: true, signal };
     listeners.add(() => this.#drawSoon());
+    signal.addEventListener("abort", () => this.#closeCard());
     /** @param {Event} event */
     const dismiss = (event) => event.isTrusted && this.#closeCard();
     addEventListener("pointerdown", (e) => e.target !== overlay.host && dismiss(e), options);
@@ -60,7 +62,9 @@ class PageView {
   openCard(annotation, depth, position = "") {
     const focused = this.#card?.focused ?? this.annotator.overlay.focused;
     this.#closeCard();
-    const frame = new CardFrame(this.annotator.overlay, (event) => this.#handle(event));
+    const handle = (/** @type {CardEvent} */ event) => this.#handle(event);
+    const { overlay } = this.annotator;
+    const frame = GuestCard.isNeeded ? new GuestCard(handle) : new CardFrame(overlay, handle);
     this.#card = { annotation, frame, depth, position, focused, lit: null, quote: null };
     this.#current = annotation;
     annotation.chip.ariaExpanded = "true";
@@ -101,6 +105,7 @@ class PageView {
   }
 
   #closeCard() {
+    this.cardHost.close();
     if (!this.#card) return;
     this.#card.frame.remove();
     this.#card.annotation.chip.ariaExpanded = "false";

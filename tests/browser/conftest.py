@@ -1,11 +1,18 @@
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from cutline.api import describe_open_page
+from cutline.demo.browser import extended_browser
+from cutline.demo.site import served
 from cutline.records import Request
+from cutline.server import credentials
 from cutline.sources.browsers import find_browser
 from cutline.sources.opener import Opener
+from tests.browser.reader import Reader, with_all_sites
 from tests.support import PROSE
+
+expect.set_options(timeout=20_000)
 
 STYLE = (
     "<!doctype html><html lang=en><style>body { width: 800px; margin: 120px auto; font: 18px/1.5 serif }"
@@ -41,3 +48,44 @@ def render(opener, tmp_path):
             return describe_open_page("page", opened, Request(depth)).images
 
     return describe
+
+
+@pytest.fixture(scope="module")
+def browser(executable, daemon, tmp_path_factory):
+    extension = with_all_sites(tmp_path_factory.mktemp("copy") / "extension")
+    with extended_browser(executable, headless=True, extension=extension) as extended:
+        extended.pair(credentials.pairing_code(daemon.port))
+        yield extended
+
+
+@pytest.fixture(scope="session")
+def origins(site):
+    """The pages' own, and that of their images, as on most real sites."""
+    with served(site) as url:
+        yield url.replace("127.0.0.1", "localhost"), url
+
+
+@pytest.fixture
+def page_url(site, origins):
+    """Serves a page with this body, in which CDN/ stands for the other origin."""
+
+    def publish(body):
+        name = f"case{abs(hash(body))}.html"
+        html = f"<!doctype html><html lang=en><meta charset=utf-8><body>{body}{PROSE}"
+        (site / name).write_text(html.replace("CDN/", origins[1]), "utf-8")
+        return origins[0] + name
+
+    return publish
+
+
+@pytest.fixture
+def visit(browser, page_url):
+    tab = browser.context.new_page()
+
+    def open_page(body):
+        tab.goto(page_url(body))
+        return Reader(browser, tab)
+
+    yield open_page
+    tab.close()
+    browser.options.evaluate("chrome.storage.local.clear()")

@@ -1,18 +1,21 @@
 """A browser window on a virtual screen: the real context menu, and the demo."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from cutline.demo.browser import extended_browser
 from cutline.demo.site import served
 from cutline.server import credentials
-from tests.browser.reader import Reader
+from tests.browser.reader import Reader, figure
 from tests.support import CUTLINE, PROSE, cutline, wait_until
 
 needs_screen = pytest.mark.skipif(
@@ -58,7 +61,7 @@ def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
         (site / "foreign.html").write_text(
             f"<!doctype html><img src={url}chelsea.png>{cover}{PROSE}"
         )
-        reader = Reader(browser.context.new_page())
+        reader = Reader(browser, browser.context.new_page())
         # The extension has no standing permission for this name; only the click gives it one.
         reader.tab.goto(f"{url.replace('127.0.0.1', 'localhost')}foreign.html")
         card = choose_from_menu(reader)
@@ -69,6 +72,32 @@ def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
         expect(reader.press_chip("img").locator("#summary")).to_contain_text(
             "a cat", timeout=20_000
         )
+
+
+@needs_screen
+def test_the_keys_step_through_the_images_and_open_the_panel(executable, daemon, page_url, screen):
+    with extended_browser(executable, headless=False) as browser:
+        browser.pair(credentials.pairing_code(daemon.port))
+        reader = Reader(browser, browser.context.new_page())
+        gap = "<div style='height:1500px'></div>"
+        reader.tab.goto(page_url(figure("CDN/chelsea.png") + gap + figure("CDN/rocket.jpg")))
+        xdotool("mousemove", 900, 500, "click", 1)
+        for key, heard in (
+            ("j", "Image 1 of 2.*cat"),
+            ("j", "Image 2 of 2.*rocket"),
+            ("k", "Image 1 of 2"),
+        ):
+            xdotool("key", f"alt+shift+{key}")
+            reader.wait_until(lambda heard=heard: re.search(heard, announcement(reader)))
+        xdotool("key", "alt+shift+l")
+        panels = "chrome.runtime.getContexts({ contextTypes: ['SIDE_PANEL'] })"
+        assert len(reader.wait_until(lambda: browser.options.evaluate(panels))) == 1
+
+
+def announcement(reader):
+    with suppress(BrowserError):  # One card gives way to the next.
+        return reader.card().evaluate("document.getElementById('announcement')?.textContent ?? ''")
+    return ""
 
 
 @needs_screen

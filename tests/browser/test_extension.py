@@ -1,53 +1,20 @@
-"""The real extension in real Chromium, against the real daemon and models."""
+"""The overlay and the card: the real extension in Chromium, with the real daemon and models."""
 
-import pytest
+import json
+
 from playwright.sync_api import expect
 
-from cutline.demo.browser import extended_browser
-from cutline.demo.site import served
-from cutline.server import credentials
-from tests.browser.reader import Reader
-from tests.support import PROSE, mock_server
+from tests.browser.reader import figure
+from tests.support import cutline, mock_server
 
-FIGURE = "<figure><img id=cat src=chelsea.png><figcaption>At home &lt;b&gt;alone&lt;/b&gt;</figcaption></figure>"
-STRICT = "default-src 'none'; img-src 'self'; require-trusted-types-for 'script'"
-
-expect.set_options(timeout=20_000)
+FIGURE = figure("CDN/chelsea.png", "At home &lt;b&gt;alone&lt;/b&gt;")
+STRICT = "default-src 'none'; img-src *; require-trusted-types-for 'script'"
 
 
-@pytest.fixture(scope="module")
-def browser(executable, daemon):
-    with extended_browser(executable, headless=True) as extended:
-        extended.pair(credentials.pairing_code(daemon.port))
-        yield extended
-
-
-@pytest.fixture
-def visit(browser, site):
-    tab = browser.context.new_page()
-    with served(site) as url:
-
-        def open_page(body):
-            (site / "case.html").write_text(f"<!doctype html><html lang=en>{body}{PROSE}", "utf-8")
-            tab.goto(f"{url}case.html?{hash(body)}")
-            return Reader(tab)
-
-        yield open_page
-        tab.close()
-
-
-def right_click(browser, reader, selector):
-    """Gives the menu item's command. `test_desktop.py` goes through the menu itself."""
-    image = reader.tab.locator(selector)
-    image.hover()
-    browser.command(reader.tab, {"describe": image.evaluate("(image) => image.src")}, frame=0)
-    return reader.card()
-
-
-def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(browser, visit):
+def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(visit):
     reader = visit(f"<img src=rocket.jpg width=16 height=16>{FIGURE}")
     before = reader.tab.locator("#cat").bounding_box()
-    browser.press_toolbar_button(reader.tab)
+    reader.toggle()
     reader.wait_for_chips(1)
     card = reader.press_chip("#cat")
 
@@ -56,88 +23,128 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(browser, visit):
     assert reader.wait_until(lambda: reader.overlay("path"))[0]["d"].startswith("M")
     card.get_by_text("cat seen").hover()
     reader.wait_until(lambda: [path.get("class") for path in reader.overlay("path")] == ["lit"])
+    card.locator(".quote").hover()
+    (mark,) = reader.wait_until(lambda: reader.overlay("span"))
+    top = float(mark["style"].split("top: ")[1].partition("px")[0])
+    assert abs(top - reader.tab.locator("figcaption").bounding_box()["y"]) < 3
     assert reader.tab.locator("#cat").bounding_box() == before
-    assert not reader.tab.evaluate("window.find('Appears to be')")
 
     reader.escape_card()
     reader.wait_until(lambda: not reader.overlay("iframe") and not reader.overlay("path"))
-    browser.press_toolbar_button(reader.tab)
-    expect(reader.tab.locator("[popover]")).to_have_count(0)
+    reader.toggle()
+    expect(reader.tab.locator("[popover], [aria-describedby]")).to_have_count(0)
 
 
-def test_a_right_click_describes_that_image_alone_however_small(browser, visit):
+def test_a_right_click_gives_a_sentence_answers_and_text_to_copy(visit):
+    reader = visit(f"{FIGURE}<textarea></textarea>")
+    card = reader.right_click("#cat")
+    expect(card.locator("#announcement")).to_contain_text("The model sees: A")
+    card.get_by_label("Question").fill("What animal is this?")
+    card.get_by_role("button", name="Ask").click()
+    expect(card.locator("#answers")).to_contain_text("cat", ignore_case=True)
+
+    def copied(name):
+        card.get_by_role("button", name=name).click()
+        reader.tab.locator("textarea").fill("")
+        reader.tab.keyboard.press("ControlOrMeta+v")
+        return reader.tab.locator("textarea").input_value()
+
+    assert "cat" in copied("Copy alt text")
+    assert json.loads(copied("Copy JSON"))["type"] == "photo"
+
+
+def test_a_right_click_describes_that_image_alone_however_small(visit):
     reader = visit(f"<header><a href=/><img id=logo src=rocket.jpg width=30></a></header>{FIGURE}")
-    expect(right_click(browser, reader, "#logo").locator("#summary")).to_contain_text("photo")
-    expect(reader.card().locator("dl")).to_contain_text("rocket")
+    expect(reader.right_click("#logo").locator("dl")).to_contain_text("rocket")
     assert reader.overlay("button") == []
 
 
-def test_of_two_copies_the_clicked_one_is_described(browser, visit):
-    second = (
-        "<figure><img id=other src=chelsea.png><figcaption>The second copy</figcaption></figure>"
-    )
-    reader = visit(FIGURE + second)
-    expect(right_click(browser, reader, "#other").locator(".quote")).to_have_text("The second copy")
+def test_of_two_copies_the_clicked_one_is_described(visit):
+    reader = visit(FIGURE + figure("CDN/chelsea.png", "The second copy", "other"))
+    expect(reader.right_click("#other").locator(".quote")).to_have_text("The second copy")
 
 
-def test_it_works_under_a_strict_policy(browser, visit):
-    reader = visit(f'<meta http-equiv=Content-Security-Policy content="{STRICT}">{FIGURE}')
-    expect(right_click(browser, reader, "#cat").locator("#summary")).to_contain_text("a cat")
+def test_it_works_under_a_strict_policy(visit):
+    reader = visit(f'</body><script>document.head.innerHTML = `<meta http-equiv=Content-Security-Policy content="{STRICT}">`</script>{FIGURE}')  # fmt: skip
+    expect(reader.right_click("#cat").locator("#summary")).to_contain_text("a cat")
 
 
-def test_it_works_over_a_modal_dialog(browser, visit):
-    reader = visit(f"<dialog id=box>{FIGURE}</dialog><script>box.showModal()</script>")
-    browser.press_toolbar_button(reader.tab)
-    reader.wait_for_chips(1)
+def test_a_page_can_neither_read_descriptions_nor_press_a_chip(visit):
+    reader = visit(FIGURE)
+    reader.toggle()
+    reader.wait_to_hear("a cat")
+    reader.tab.evaluate("""() => {
+      for (const e of document.querySelectorAll("[popover], span")) {
+        e.style.setProperty("display", "block", "important");
+        e.dispatchEvent(new MouseEvent("click", { bubbles: true, composed: true }));
+      }
+      cat.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true }));
+    }""")
+    reader.tab.wait_for_timeout(200)
+    assert not reader.overlay("iframe")
     expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+    assert not reader.tab.evaluate("window.find('Appears to be', false, false, true, false, true)")
+    assert "Appears" not in reader.tab.content()
 
 
-def test_it_follows_the_page_as_images_come_change_and_go(browser, visit):
+def test_nothing_is_sent_to_another_program_on_the_port_and_it_recovers(browser, visit, daemon):
     reader = visit(FIGURE)
-    browser.press_toolbar_button(reader.tab)
-    reader.wait_for_chips(1)
-    reader.tab.evaluate(
-        "cat.src = 'rocket.jpg'; document.body.insertAdjacentHTML('afterbegin', '<img id=added src=coffee.png width=300>')"
-    )
+    repair = "async (p) => (await import('/shared/pairing.js')).savePairing(p)"
+    try:
+        with mock_server(lambda _: (200, {}, b'{"proof": "guess"}')) as (url, seen):
+            port = int(url.rpartition(":")[2])
+            browser.options.evaluate(repair, {"port": port, "token": daemon.token})
+            reader.toggle()
+            assert "is not your Cutline" in reader.notice()
+        assert {(r.command, r.headers["Authorization"]) for r in seen} == {("GET", None)}
+    finally:
+        browser.options.evaluate(repair, {"port": daemon.port, "token": daemon.token})
+    reader.wait_to_hear("a cat")
+
+
+def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit):
+    def open_library():
+        page = browser.context.new_page()
+        page.goto(browser.options.url.replace("options/options", "library/library"))
+        return page
+
+    reader = visit(FIGURE + figure("coffee.png", "Breakfast", "cup"))
+    reader.toggle()
     reader.wait_for_chips(2)
-    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a rocket")
-    reader.tab.evaluate("added.remove()")
-    reader.wait_for_chips(1)
+    card = reader.press_chip("#cat")
+    card.get_by_role("button", name="Keep").click()
+    expect(card.locator("#keep")).to_have_text("Kept")
+    with open_library() as library:
+        expect(library.locator("li")).to_have_count(1)
+        library.locator("#query").fill("animal")
+        library.keyboard.press("Enter")
+        expect(library.locator("li")).to_contain_text("a kind of animal")
+        expect(library.locator("li img")).to_have_js_property("naturalWidth", 256)
+        library.get_by_role("button", name="Forget").click()
+        expect(library.locator("#status")).to_have_text("Nothing matches.")
+
+    kept = "async () => (await (await (await import('/shared/daemon.js')).call('search')).json()).hits.length"
+    for settings, count in (
+        ({"keepingPaused": True, "unkeptSites": []}, 0),
+        ({"keepingPaused": False, "unkeptSites": ["localhost"]}, 0),
+        ({"unkeptSites": []}, 1),
+    ):
+        browser.options.evaluate(
+            "(s) => chrome.storage.local.set(s)", {"keepAll": True, **settings}
+        )
+        reader = visit(FIGURE)
+        reader.toggle()
+        reader.wait_for_chips(1)
+        assert browser.options.evaluate(kept) == count
+    assert cutline("forget", "--all").stdout == "Forgot 1 image.\n"
 
 
-def test_an_image_in_a_closed_shadow_root_is_found(browser, visit):
-    reader = visit(f"<div><template shadowrootmode=closed>{FIGURE}</template></div>")
-    browser.press_toolbar_button(reader.tab)
-    reader.wait_for_chips(1)
-    assert len(reader.overlay("button")) == 1
-
-
-def test_the_pages_own_frames_are_annotated_and_foreign_ones_counted(browser, visit, site):
-    (site / "inner.html").write_text(f"<!doctype html>{FIGURE}", "utf-8")
-    foreign = "<iframe sandbox srcdoc='<p>Elsewhere'></iframe>"
-    reader = visit(f"<iframe src=inner.html width=900 height=450></iframe>{foreign}")
-    browser.press_toolbar_button(reader.tab)
-    assert reader.notice() == "Frames from other sites are not annotated (1 here)."
-    reader.wait_for_chips(1)
-    box = reader.tab.frame_locator("[src]").locator("#cat").bounding_box()
-    reader.tab.mouse.click(box["x"] + 22, box["y"] + 20)
-    expect(reader.card().locator("#summary")).to_contain_text("a cat")
-
-
-def test_nothing_is_sent_to_another_program_on_the_port(browser, visit, daemon):
-    reader = visit(FIGURE)
-    with mock_server(lambda _: (200, {}, b'{"proof": "guess"}')) as (url, seen):
-        options = browser.options
-        repair = "async (p) => (await import('/shared/pairing.js')).savePairing(p)"
-        options.evaluate(repair, {"port": int(url.rpartition(":")[2]), "token": daemon.token})
-        browser.press_toolbar_button(reader.tab)
-        assert "is not your Cutline" in reader.notice()
-    assert [(request.command, request.headers["Authorization"]) for request in seen] == [
-        ("GET", None)
-    ]
-
-    browser.press_toolbar_button(reader.tab)
-    reader.wait_until(lambda: "cutline serve" in reader.notice())
-    options.evaluate(repair, {"port": daemon.port, "token": daemon.token})
-    browser.press_toolbar_button(reader.tab)
-    reader.wait_for_chips(1)
+def test_a_private_window_is_never_recorded(browser):
+    decide = """async (keep) => {
+      await chrome.storage.local.set({ keepAll: true });
+      const { addressToKeep } = await import("/background/keeping.js");
+      const sender = { tab: { incognito: true, url: "https://example.org/" } };
+      return addressToKeep({ keep, body: { images: {} } }, sender).catch((error) => error.message);
+    }"""
+    assert browser.options.evaluate(decide, False) is None
+    assert browser.options.evaluate(decide, True) == "Nothing is kept from a private window."

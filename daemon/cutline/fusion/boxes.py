@@ -13,6 +13,7 @@ from cutline.vision.sight import Sight
 
 _SURE_OF_COUNT = 0.65
 _SURE_OF_SECOND = 0.15
+_SURE_OF_BOX = 0.12
 _MOST_RELATIONS = 3
 # Two boxes lie side by side, or one above the other, if they overlap by less than this share.
 _APART = 0.15
@@ -44,7 +45,7 @@ def add_boxes(
     for noun, (term, instances) in found.items():
         several = len(instances.scores) > 1
         is_anyone = noun == "person" and (term.label in ("person", "people") or several)
-        description.objects += _objects(noun if is_anyone else term.label, instances)
+        description.objects += _objects(noun if is_anyone else term.label, _credible(instances))
         # A count of people is no count of the "nurses" among them, and the author's count stands.
         may_count = noun != "person" or term.label in ("person", "people")
         if several and may_count and is_countable(term.label) and not term.count:
@@ -58,6 +59,14 @@ def add_boxes(
     description.objects.sort(key=lambda thing: -thing.confidence)
     description.facets.relation += _relations(description)
     description.facets.relation.sort(key=lambda relation: -relation.weight)
+
+
+def _credible(instances: Instances) -> Instances:
+    """Weak boxes help to count, but most of them are wrong unless the count is sure."""
+    if instances.completeness >= _SURE_OF_COUNT:
+        return instances
+    kept = instances.scores >= max(_SURE_OF_BOX, instances.scores.max(initial=0) / 2)
+    return Instances(instances.corners[kept], instances.scores[kept], 0)
 
 
 def _rename(description: Description, term: Term, label: str) -> None:

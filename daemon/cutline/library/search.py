@@ -21,11 +21,16 @@ from cutline.vision.exposure import Exposure
 if TYPE_CHECKING:
     from cutline.fusion.describer import Describer
 
-# A hit has this share of the query's words, or pixels that fit the query this well.
+# A hit has this share of the query's words, or pixels that fit the query well enough.
 _MOST_WORDS = 0.4
-_LOOKS_LIKE_IT, _LOOKS_A_LITTLE_LIKE_IT = 0.085, 0.04
+_LOOKS_A_LITTLE_LIKE_IT = 0.04
 _SIMILAR = 0.7
 _READ_CLOSELY = 100
+
+
+def _likeness_needed(text: str) -> float:
+    """A right picture is less like one word than like a sentence that describes it."""
+    return min(0.05 + 0.01 * max(len(words_in(text)), 1), 0.08)
 
 
 class Searcher:
@@ -57,7 +62,9 @@ class Searcher:
         hits, sightings = [], []
         for row, sighting in self._best(scores, allowed, limit):
             why = [*self._reasons(row, concepts), *(f"{n}: {v}" for n, v in query.filters)]
-            why += ["the picture looks like it"] * bool(cosines[row] >= _LOOKS_LIKE_IT)
+            why += ["the picture looks like it"] * bool(
+                cosines[row] >= _likeness_needed(query.text)
+            )
             why += [f"{likeness[row]:.0%} like the given image"] * (like is not None)
             hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
             sightings.append(sighting)
@@ -87,7 +94,7 @@ class Searcher:
             self._describer.reader.lexicon.knows(word) for word in words_in(text) if len(word) > 2
         ]
         if known and np.mean(known) > 0.5:
-            fits |= cosines >= _LOOKS_LIKE_IT
+            fits |= cosines >= _likeness_needed(text)
             fits |= (cosines >= _LOOKS_A_LITTLE_LIKE_IT) & (coverage >= _MOST_WORDS / 2)
         scores = self._weights @ clues
         rows = np.flatnonzero(fits & allowed)

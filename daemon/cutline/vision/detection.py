@@ -19,6 +19,7 @@ _LEAST_SCORE, _SHARE_OF_BEST = 0.08, 0.4
 # Two boxes are around one thing if they share this much of their union, or of the smaller.
 _SAME_THING, _PART_OF_IT = 0.4, 0.75
 _MOST_BOXES = 30
+_MOST_SQUEEZED = 1.5
 _MOST_COUNTED = 8
 
 
@@ -65,8 +66,13 @@ class Detector:
         self.weights = msgspec.json.decode(weights, type=list[float])
 
     def propose(self, image: Image.Image) -> Proposals:
-        vectors, offsets, boxes = (x[0] for x in self._session.run(OWLVIT_INPUT.patches(image)))
-        centres, sizes = np.hsplit(boxes, 2)
+        # The model takes a square, and mistakes things that are squeezed too far. So it is padded.
+        least = round(max(image.size) / _MOST_SQUEEZED)
+        padded = Image.new("RGB", (max(image.width, least), max(image.height, least)), "grey")
+        padded.paste(image)
+        vectors, offsets, boxes = (x[0] for x in self._session.run(OWLVIT_INPUT.patches(padded)))
+        stretch = np.divide(padded.size, image.size, dtype=np.float32)
+        centres, sizes = (part * stretch for part in np.hsplit(boxes, 2))
         corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
         rivals = (vectors @ self._everyday_queries.T + offsets).max(axis=1)
         return Proposals(corners, vectors, offsets, rivals)

@@ -1,0 +1,127 @@
+"""Annotations follow a page as it changes."""
+
+from playwright.sync_api import expect
+
+from tests.browser.reader import Reader, figure
+
+CAT = figure("CDN/chelsea.png")
+GAP = "<div style='height:4000px'></div>"
+
+
+def test_images_come_change_and_go(visit):
+    reader = visit(CAT)
+    reader.toggle()
+    reader.wait_to_hear("a cat")
+    reader.tab.evaluate(
+        "cat.src = 'rocket.jpg'; document.body.insertAdjacentHTML('afterbegin', '<img id=added src=coffee.png width=300>')"
+    )
+    reader.wait_to_hear("coffee", "a rocket")
+    reader.tab.evaluate("added.remove()")
+    reader.wait_for_chips(1)
+
+
+def test_lazy_images_behind_one_placeholder_are_told_apart_once_they_load(visit):
+    blank = "data:image/svg+xml,<svg xmlns=%22http://www.w3.org/2000/svg%22/>"
+    images = "".join(
+        f"<p><img alt=image width=300 height=200 src='{blank}' data-src=CDN/{name}></p>"
+        for name in ("chelsea.png", "rocket.jpg")
+    )
+    loader = "<script>onscroll = () => [...document.images].forEach((i) => (i.src = i.dataset.src))</script>"
+    reader = visit(GAP + images + loader)
+    reader.toggle()
+    reader.tab.wait_for_timeout(500)
+    assert reader.heard() == [("image", "")] * 2
+    reader.tab.evaluate("scrollTo(0, 9000)")
+    reader.wait_to_hear("a cat", "a rocket")
+
+
+def test_a_recycled_element_never_keeps_its_former_description(visit):
+    reader = visit(CAT)
+    reader.toggle()
+    reader.wait_to_hear("a cat")
+    reader.tab.evaluate("cat.src = cat.src.replace('chelsea.png', 'rocket.jpg')")
+    assert "cat" not in reader.heard()[0][1]
+    reader.wait_to_hear("a rocket")
+
+
+def test_a_route_change_brings_the_new_captions(visit):
+    reader = visit(CAT)
+    reader.toggle()
+    reader.wait_to_hear("At home")
+    reader.tab.evaluate(
+        "history.pushState(0, '', '/next'); document.querySelector('figcaption').textContent = 'In the garden'"
+    )
+    reader.wait_to_hear("In the garden")
+
+
+def test_a_lightbox_in_a_modal_dialog(visit):
+    reader = visit(f"{figure('CDN/coffee.png', name='cup')}<dialog id=box>{CAT}</dialog>")
+    reader.toggle()
+    reader.wait_for_chips(1)
+    reader.tab.evaluate("box.showModal()")
+    reader.wait_to_hear("a cat")
+    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+
+
+def test_chips_follow_a_resize(visit):
+    reader = visit(f"<body style='width:500px;margin:auto'>{CAT}")
+    reader.toggle()
+    reader.wait_for_chips(1)
+    reader.tab.set_viewport_size({"width": 700, "height": 600})
+    reader.tab.wait_for_timeout(300)
+    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+
+
+def test_closed_shadow_roots_and_frames_of_any_origin_are_annotated(visit, page_url):
+    inner = page_url(figure("CDN/rocket.jpg")).replace("localhost", "127.0.0.1")
+    reader = visit(
+        f"<body style='display:flex'><div><template shadowrootmode=closed>{CAT}</template></div>"
+        f"<iframe sandbox=allow-scripts src={inner} width=600 height=500></iframe>"
+    )
+    reader.toggle()
+    reader.wait_to_hear("a cat")
+    image = reader.tab.frame_locator("iframe").locator("img")
+    expect(image).to_have_attribute("aria-describedby", "cutline-description-0")
+    box = image.bounding_box()
+    reader.tab.mouse.click(box["x"] + 22, box["y"] + 20)
+    expect(reader.card().locator("#summary")).to_contain_text("a rocket")
+    reader.escape_card()
+
+
+def test_a_chosen_site_is_annotated_unasked_and_others_are_not(browser, visit, page_url):
+    browser.options.evaluate("chrome.storage.local.set({ sites: ['localhost'] })")
+    reader = visit("")
+    reader.wait_until(
+        lambda: browser.options.evaluate("chrome.scripting.getRegisteredContentScripts()")
+    )
+    visit(CAT).wait_to_hear("a cat")
+    assert [div["text"] for div in reader.overlay("div")] == [""]
+    reader.tab.goto(page_url(CAT).replace("localhost", "127.0.0.1"))
+    reader.tab.wait_for_timeout(500)
+    assert reader.tab.locator("[popover]").count() == 0
+
+
+def test_off_means_no_work(visit):
+    reader = visit(CAT)
+    reader.toggle()
+    reader.wait_for_chips(1)
+    reader.toggle()
+    reader.tab.wait_for_timeout(300)
+    reader.devtools.send("Profiler.enable")
+    reader.devtools.send("Profiler.startPreciseCoverage", {"callCount": True})
+    reader.tab.evaluate(
+        "for (let n = 0; n < 300; n++) document.body.append(document.images[0].cloneNode()); scrollTo(0, 500)"
+    )
+    reader.tab.wait_for_timeout(600)
+    ran = reader.devtools.send("Profiler.takePreciseCoverage")["result"]
+    assert [script["url"] for script in ran if "extension" in script["url"]] == []
+
+
+def test_many_tabs_at_once_all_finish(browser, page_url):
+    readers = [Reader(browser, browser.context.new_page()) for _ in range(8)]
+    for number, reader in enumerate(readers):
+        reader.tab.goto(page_url(figure("chelsea.png", f"Day {number}")))
+        reader.toggle()
+    for number, reader in enumerate(readers):
+        reader.wait_to_hear(f"Day {number}")
+        reader.tab.close()
