@@ -11,12 +11,12 @@ import shutil
 import subprocess
 import sys
 import venv
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-NODE = ENVIRONMENT / "node"
 OLDEST_NODE = (20, 19)
 
 
@@ -50,12 +50,12 @@ def install_cutline(extras: str) -> None:
 
 
 def install_browser() -> None:
-    """Chromium, and on Debian a virtual screen on which the tests use the real context menu."""
+    """Chromium; on Debian also Firefox, and a virtual screen for the real menu and keys."""
     from cutline.sources.browsers import find_browser
 
     system = Path("/etc/os-release")
     if system.exists() and "ID=debian" in system.read_text("utf-8").splitlines():
-        packages = {"chromium": "chromium", "Xvfb": "xvfb", "xdotool": "xdotool"}
+        packages = {name: name.lower() for name in ("chromium", "firefox-esr", "Xvfb", "xdotool")}
         if missing := [
             package for command, package in packages.items() if not shutil.which(command)
         ]:
@@ -79,17 +79,21 @@ def install_browser() -> None:
             os.environ["CUTLINE_BROWSER"] = driver.chromium.executable_path
 
 
-def install_node_tools() -> None:
-    os.environ["PATH"] = os.pathsep.join([str(NODE / "bin"), str(NODE), os.environ["PATH"]])
-    if not shutil.which("npm") or _node_version() < OLDEST_NODE:
+def install_from_conda_forge(package: str, is_installed: Callable[[], object]) -> None:
+    folder = ENVIRONMENT / package.split()[0]
+    os.environ["PATH"] = os.pathsep.join([str(folder / "bin"), str(folder), os.environ["PATH"]])
+    if not is_installed():
         import rattler
 
-        packages = asyncio.run(
-            rattler.solve(
-                ["conda-forge"], ["nodejs 22.*"], virtual_packages=rattler.VirtualPackage.detect()
-            )
-        )
-        asyncio.run(rattler.install(packages, NODE, show_progress=False))
+        system = rattler.VirtualPackage.detect()
+        packages = asyncio.run(rattler.solve(["conda-forge"], [package], virtual_packages=system))
+        asyncio.run(rattler.install(packages, folder, show_progress=False))
+
+
+def install_node_tools() -> None:
+    install_from_conda_forge(
+        "nodejs 22.*", lambda: shutil.which("npm") and _node_version() >= OLDEST_NODE
+    )
     run("npm", "install", "--no-audit", "--no-fund", "--loglevel=error")
 
 
@@ -110,6 +114,7 @@ def main(task: str = "", *options: str) -> None:
         run(PROGRAMS / "cutline", "demo")
     elif task == "test":
         install_browser()
+        install_from_conda_forge("geckodriver", lambda: shutil.which("geckodriver"))
         install_node_tools()
         run(PROGRAMS / "pytest", *options)
     else:
