@@ -29,7 +29,7 @@ from cutline.sources.page import OpenPage
 from models import photos
 
 # Captions of different photos seldom differ in binding alone, so they say little about its worth.
-_LEAST = {"is": 1.0, "count": 0.5, "does": 0.5, "link": 0.5, "pair": 0.5, "company": 0.2}
+_LEAST = {"is": 0.5, "count": 0.25, "does": 0.25, "link": 0.25, "pair": 0.25, "company": 0.1}
 
 
 @contextmanager

@@ -30,7 +30,7 @@ _READ_CLOSELY = 100
 
 def _likeness_needed(text: str) -> float:
     """A right picture is less like one word than like a sentence that describes it."""
-    return min(0.05 + 0.01 * max(len(words_in(text)), 1), 0.08)
+    return 0.07 if len(words_in(text)) > 1 else 0.06
 
 
 class Searcher:
