@@ -76,8 +76,12 @@ def photos(data):
         further = [(query, n) for n, photo in enumerate(chosen) for query in photo.captions[2:]]
         also = [first_source(searcher, query) == chosen[n].path.name for query, n in further]
     embed = describer().eyes.encoders.embed_texts
-    bare = [(np.array(vectors, np.float32) @ embed([query])[0]).argmax() == n for query, n in further]
-    print(f"with the further captions as queries: {np.mean(also):.3f}, pixels only {np.mean(bare):.3f}")
+    bare = [
+        (np.array(vectors, np.float32) @ embed([query])[0]).argmax() == n for query, n in further
+    ]
+    print(
+        f"with the further captions as queries: {np.mean(also):.3f}, pixels only {np.mean(bare):.3f}"
+    )
     embedded = np.array([describer().eyes.encoders.embed_texts([query])[0] for query in queries])
     both = [f"{said} {seen}" for said, seen in zip(words, labels, strict=True)]
     rivals = {
