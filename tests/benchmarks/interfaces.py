@@ -4,6 +4,7 @@ python -m tests.benchmarks.interfaces DATA_FOLDER [start|sizes|bulk]
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -52,8 +53,9 @@ def start(folder):
         "cutline describe": lambda photo: run(script, "describe", photo),
         "transformers script": lambda photo: run(sys.executable, "-c", TRANSFORMERS, photo),
     }
-    for name, (taken,) in side_by_side(rivals, [folder / "photo.jpg"]).items():
-        print(f"{name}: {taken:.0f} ms")
+    named = shutil.copy(folder / "photo.jpg", folder / "holiday-snap.jpg")
+    for name, (taken, with_words) in side_by_side(rivals, [folder / "0.jpg", named]).items():
+        print(f"{name}: {taken:.0f} ms; with words in the file's name {with_words:.0f} ms")
 
 
 def sizes(folder):

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from cutline.bulk.jobs import Outcome, Work, describe_batch
 from cutline.errors import CutlineError, UsageError
 from cutline.sources.listing import Source
+from cutline.startup import trim_startup
 
 # Fewer sources than this do not repay the start of a process.
 SOURCES_A_PROCESS = 16
@@ -67,6 +68,7 @@ def _in_order(
 
 
 def _start(threads: int) -> None:
+    trim_startup()
     os.environ.setdefault("CUTLINE_THREADS", str(threads))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers for Ctrl-C.
     threading.Thread(target=_end_with_parent, daemon=True).start()

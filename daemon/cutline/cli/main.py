@@ -7,10 +7,12 @@ import sys
 
 from cutline.cli.grammar import parser
 from cutline.errors import CutlineError
+from cutline.startup import trim_startup
 
 
 def main() -> int:
     options = parser().parse_args()
+    trim_startup()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

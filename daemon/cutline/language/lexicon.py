@@ -3,7 +3,6 @@
 from functools import lru_cache
 from pathlib import Path
 
-from cutline.language.wordnet import WordNet
 from cutline.records import FacetName
 
 _CACHED = 50_000
@@ -41,6 +40,8 @@ _FACET_BY_ANCESTOR: dict[str, FacetName] = {
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
+        from cutline.language.wordnet import WordNet  # A photo without words needs no NLTK.
+
         self.wordnet = WordNet(folder)
         self.senses = lru_cache(_CACHED)(self._senses)
         self.ancestors = lru_cache(_CACHED)(self._ancestors)

@@ -11,7 +11,6 @@ from functools import lru_cache
 from math import log
 
 import numpy as np
-from spacy.lang.en.stop_words import STOP_WORDS
 
 from cutline import folders
 from cutline.arrays import Floats, unit
@@ -27,6 +26,8 @@ _IF_A_NAME = -3.0
 
 
 def content_words(text: str) -> Counter[str]:
+    from spacy.lang.en.stop_words import STOP_WORDS
+
     found = _WORD.findall(text.lower())
     return Counter(word.removesuffix("s") for word in found if word not in STOP_WORDS)
 

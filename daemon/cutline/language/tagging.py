@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
-
-import spacy
-from spacy.tokens import Doc, Token
+from typing import TYPE_CHECKING, Literal
 
 from cutline.language import words
 from cutline.language.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 Part = Literal[
     "noun", "name", "adjective", "number", "determiner", "verb", "auxiliary", "preposition",
@@ -63,6 +63,8 @@ class Word:
 
 class Tagger:
     def __init__(self, folder: Path, lexicon: Lexicon) -> None:
+        import spacy  # A photo without words needs none.
+
         self._nlp = spacy.load(folder, exclude=["senter"])
         # "Well-known" and "t-shirt" stay one word.
         infixes = [infix for infix in self._nlp.Defaults.infixes or [] if "-|–|—" not in str(infix)]
@@ -106,7 +108,7 @@ class Tagger:
     def _is_common(self, token: str) -> bool:
         return self._is_function_word(token) or self._lexicon.is_common_word(token.strip(".,:;!?"))
 
-    def _words(self, doc: Doc) -> list[Word]:
+    def _words(self, doc: "Doc") -> list[Word]:
         found = [self._word(token) for token in doc]
         # By heads, since `Token.children` reads past the end of a text that was not parsed.
         for token in reversed(list(doc)):
@@ -114,7 +116,7 @@ class Tagger:
                 found[token.head.i].subject = token.i
         return found
 
-    def _word(self, token: Token) -> Word:
+    def _word(self, token: "Token") -> Word:
         part = _PARTS_BY_TAG.get(token.tag_) or _PARTS.get(token.pos_, "stop")
         entity = token.ent_type_
         if entity in _NAMED and (token.text.islower() and not token.is_stop):

@@ -1,7 +1,8 @@
 """Opening NLTK's WordNet reader quickly."""
 
 import warnings
-from collections import defaultdict
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -13,18 +14,22 @@ class _LazyIndex(dict[str, dict[str, list[int]]]):
     """From a lemma to its synsets' offsets by part of speech. Parses only what is looked up."""
 
     def __init__(self, folder: Path) -> None:
-        self._lines: defaultdict[str, list[str]] = defaultdict(list)
-        for part in ("noun", "verb", "adj", "adv"):
-            for line in (folder / f"index.{part}").read_text("utf-8").splitlines():
-                self._lines[line[: line.index(" ")]].append(line)
-        del self._lines[""]  # The licence, whose lines are indented.
+        parts = (folder / f"index.{part}" for part in ("noun", "verb", "adj", "adv"))
+        self._files = [sorted(path.read_text("utf-8").splitlines()) for path in parts]
 
     def __contains__(self, lemma: object) -> bool:
-        return lemma in self._lines
+        return bool(self[str(lemma)])
+
+    def _lines(self, lemma: str) -> Iterator[str]:
+        # The licence's lines are indented, and so would be those of an empty lemma.
+        for lines in self._files if lemma.isascii() and lemma.split() == [lemma] else ():
+            place = bisect_left(lines, f"{lemma} ")
+            if place < len(lines) and lines[place].startswith(f"{lemma} "):
+                yield lines[place]
 
     def __missing__(self, lemma: str) -> dict[str, list[int]]:
         entry = {}
-        for line in self._lines.get(lemma, ()):
+        for line in self._lines(lemma):
             _, part, count, *rest = line.split()
             entry[part] = [int(offset) for offset in rest[-int(count) :]]
         if "a" in entry:
