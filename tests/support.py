@@ -75,6 +75,13 @@ def mock_server(answer, host="127.0.0.1"):
 
         do_POST = do_GET  # noqa: N815
 
+        def do_CONNECT(self):
+            """As a proxy would, but it answers what comes through the tunnel itself."""
+            requests.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            self.close_connection = False
+
         def log_message(self, *arguments):
             pass
 

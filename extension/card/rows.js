@@ -62,18 +62,20 @@ export function rowsOf({ caption, mentions, facets, objects, text }, tellPage) {
       { highlight: null },
     );
   };
-  const relations = facets.relation.map(({ subject, predicate, object, from }) =>
-    element(
-      "span",
-      { className: "term" },
-      ...noted(`${subject} · ${predicate} · ${object}`, sourceNote(from)),
-    ),
-  );
+  const relations = facets.relation
+    .slice(0, 3)
+    .map(({ subject, predicate, object, from }) =>
+      element(
+        "span",
+        { className: "term" },
+        ...noted(`${subject} · ${predicate} · ${object}`, sourceNote(from)),
+      ),
+    );
   /** @type {Record<string, HTMLElement[]>} */
   const rows = {
     Caption: caption ? [quoted(caption.text, caption.credit && `Credit: ${caption.credit}`)] : [],
     Mention: mentions.slice(0, 2).map((mention) => quoted(mention.text)),
-    Text: text ? [block(text)] : [],
+    Text: text ? [block(text.replaceAll("\n", " / "))] : [],
   };
   for (const [facet, name] of FACETS)
     rows[name] = facets[facet].map((t) => tag(t, facet !== "perceptual"));

@@ -75,6 +75,12 @@ class Annotation {
     return [box.left + 8, box.top + Math.min(8, box.height / 2 - 14)];
   }
 
+  /** Out of view, a transparent image may only be waiting to fade in. */
+  get isShown() {
+    const options = { visibilityProperty: true, opacityProperty: this.isVisible };
+    return !this.element.matches("audio") && this.element.checkVisibility(options);
+  }
+
   get statusText() {
     return this.status || (this.progress === "done" ? "" : "Looking at the picture…");
   }

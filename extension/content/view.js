@@ -38,7 +38,7 @@ class PageView {
    * @returns {string} What to tell the user, if there is no image to go to.
    */
   step(direction) {
-    const all = [...this.annotator.annotations.values()].filter((a) => a.element.checkVisibility());
+    const all = [...this.annotator.annotations.values()].filter((a) => a.isShown);
     const inOrder = direction > 0 ? all : all.toReversed();
     const start = this.#current?.isVisible ? inOrder.indexOf(this.#current) : -1;
     // Without a current image, it starts from where the reader has scrolled to.

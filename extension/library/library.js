@@ -28,11 +28,15 @@ async function search(more = {}) {
     say(hits.length ? `${hits.length} ${hits.length > 1 ? "pictures" : "picture"}` : empty);
     byId("filters").replaceChildren(...Object.entries(filters).map(filterLine));
     const items = hits.map(itemOf);
-    const sections = groups.map(({ label, hits: members }) => [
-      element("h2", {}, label),
-      element("ul", {}, ...members.map((n) => items[n])),
-    ]);
-    byId("groups").replaceChildren(...sections.flat());
+    const sections = groups.map(({ label, hits: members }) =>
+      element(
+        "div",
+        {},
+        element("h2", {}, label),
+        element("ul", {}, ...members.map((n) => items[n])),
+      ),
+    );
+    byId("groups").replaceChildren(...sections);
     // One at a time, since the annotations of other tabs share the connections.
     for (const [n, hit] of hits.entries())
       if (hit.has_thumbnail) await addThumbnail(items[n], hit, signal);

@@ -11,8 +11,15 @@ function messageOf(error) {
  * The summary without its quotation of the caption.
  * @param {Description} description
  */
-function shownInPicture({ summary }) {
-  return summary.replace(/^Captioned “.*?”\.?(?: (?=Appears)|$)/s, "");
+function shownInPicture({ summary, facets }) {
+  // The summary does not repeat the things that the caption names.
+  const seen = facets.object.filter(({ from }) => from.includes("pixels")).slice(0, 3);
+  const named = seen.map(({ label }) => label).join(", ");
+  return summary
+    .replace(/^Captioned “.*?”\.?(?: (?=Appears)|$)/s, "")
+    .replace(/^Appears to be an? [\w-]* ?(photo|illustration)(?=\.)/, (bare) =>
+      named ? `${bare}: ${named}` : bare,
+    );
 }
 
 /** @param {Term} term */

@@ -1,14 +1,17 @@
 """What the headless tab finds, and what it keeps away from."""
 
 import hashlib
+from contextlib import suppress
 from email.message import EmailMessage
 
+import psutil
 import pytest
 
 import cutline
 from cutline import SourceError
-from cutline.api import describe_open_page
+from cutline.api import apart, describe_open_page
 from cutline.records import Request
+from cutline.sources import guard
 from cutline.sources.opener import Opener
 from tests.support import PROSE, mock_server, photo_bytes
 
@@ -212,3 +215,41 @@ def test_a_fetched_page_reaches_no_other_private_address(models, tmp_path, rende
                 cutline.describe(f"{url}/away", render=render)
     assert [image.problem for image in images] == ["image not loaded"] * 3
     assert seen == []
+
+
+def test_a_browser_that_crashes_costs_one_page_at_most(tmp_path):
+    (page := tmp_path / "p.html").write_text(FIGURE.format("<img src=x.jpg>"))
+    earlier = set(psutil.Process().children(recursive=True))
+
+    def work():
+        with Opener(render=True) as opener:
+            describe(opener, page)
+            for process in set(psutil.Process().children(recursive=True)) - earlier:
+                with suppress(psutil.NoSuchProcess):
+                    if "--remote-debugging-pipe" in process.cmdline():
+                        process.kill()
+            with suppress(SourceError):
+                describe(opener, page)
+            return describe(opener, page)
+
+    assert apart(work)[0].caption.text == "An owl at dusk"
+
+
+@pytest.mark.parametrize("render", [True, False])
+def test_the_users_proxy_is_used_but_not_for_a_private_address(models, monkeypatch, render):
+    known = {"news.test": [], "inside.test": ["127.0.0.2"]}
+    monkeypatch.setattr(guard, "addresses_of", known.__getitem__)
+    html = "".join(FIGURE.format(f"<img src=http://{host}/cat.png>") for host in known)
+
+    def answer(request):
+        is_image = request.path.endswith(".png")
+        return (
+            200,
+            {"Content-Type": "image/png" if is_image else "text/html"},
+            CAT if is_image else html.encode(),
+        )
+
+    with mock_server(answer) as (url, _):
+        monkeypatch.setenv("http_proxy", url)
+        images = cutline.describe("http://news.test/", render=render).images
+    assert [image.sha256 for image in images] == [CAT_HASH, None]

@@ -138,3 +138,16 @@ def test_any_words_can_be_read(reader, text):
     phrases = {noun.phrase for noun in reading.nouns}
     assert all(0 <= phrase.shown <= 1 for phrase in phrases)
     assert all({link.subject, link.object} <= phrases and link.predicate for link in reading.links)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Pastor Matt Engle", "Matt Engle"),
+        ("Mayor Bill Green", "Bill Green"),
+        ("Woman Riding Horse", None),
+    ],
+)
+def test_a_name_after_a_title_is_no_headline(models, text, name):
+    (reading,) = describer().reader.read([text], Topic())
+    assert next((n.phrase.label for n in reading.nouns if n.phrase.name_kind), None) == name

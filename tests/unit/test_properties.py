@@ -1,6 +1,6 @@
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cutline.page import geometry
@@ -132,3 +132,24 @@ def test_a_snapshot_that_is_no_tree_is_refused(parents):
     nodes = [[parent, "div", "", {}] for parent in parents]
     with pytest.raises(ValueError, match="node"):
         msgspec.convert({"url": "", "nodes": nodes, "pictures": []}, Snapshot).validate()
+
+
+@settings(max_examples=60)
+@given(
+    st.integers(0, 3000),
+    st.integers(0, 3000),
+    st.integers(20, 200),
+    st.sampled_from(["above", "below"]),
+)
+def test_a_pointing_phrase_means_the_same_wherever_the_page_lies(left, top, gap, word):
+    html = f"<img src=a.jpg><p>The photo {word} shows a barn owl.</p><img src=b.jpg>"
+    snapshot = read_html(html, "https://example.org/")
+    snapshot.styles = [Style(False, False, 16, False, False, "", "", False)]
+    rows = {"a.jpg": (0, 300), None: (300 + gap, 20), "b.jpg": (320 + 2 * gap, 300)}
+    for node in snapshot.nodes:
+        y, height = (
+            rows[node.attributes.get("src")] if node.tag in ("img", "p", "#text") else (0, 1100)
+        )
+        node.box, node.style = (left, top + 200 + y, 500, height), 0
+    upper, lower = (bool(f.mentions or f.caption) for f in Figures(snapshot).all)
+    assert (upper, lower) == (word == "above", word == "below")

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from cutline.bulk.jobs import Outcome, Work, describe_batch
 from cutline.errors import CutlineError, UsageError
+from cutline.process import trim_startup, usable_cores
 from cutline.sources.listing import Source
-from cutline.startup import trim_startup
 
 # Fewer sources than this do not repay the start of a process.
 SOURCES_A_PROCESS = 16
@@ -24,10 +24,10 @@ _BYTES_A_PROCESS = {"captions": 1 << 29, "facets": 5 << 28, "full": 2 << 30}
 
 
 def on_all_cores(sources: Sequence[Source], work: Work) -> Iterator[Outcome]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = usable_cores()
     affordable = psutil.virtual_memory().available // _BYTES_A_PROCESS[work.request.depth]
-    count = max(min(cores or 1, affordable, len(sources) // SOURCES_A_PROCESS), 1)
-    threads = (cores or 1) // count
+    count = max(min(cores, affordable, len(sources) // SOURCES_A_PROCESS), 1)
+    threads = cores // count
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (threads,))
     try:
         yield from _in_order(pool, count, sources, work)

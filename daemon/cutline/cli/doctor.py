@@ -15,6 +15,7 @@ from cutline.installation import browsers, extension
 from cutline.library.store import Library
 from cutline.runtime import store
 from cutline.runtime.manifest import manifest
+from cutline.runtime.seal import check_seal
 from cutline.runtime.sessions import Session
 from cutline.server import client
 from cutline.server.messages import Status
@@ -41,6 +42,7 @@ def run(options: Namespace) -> int:
 
 def _models() -> Iterator[Finding]:
     for name in manifest():
+        check_seal(store.location(name), thoroughly=True)
         for graph in store.location(name).glob("*.onnx"):
             Session(graph)
     if missing := store.missing("facets"):

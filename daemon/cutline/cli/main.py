@@ -7,7 +7,7 @@ import sys
 
 from cutline.cli.grammar import parser
 from cutline.errors import CutlineError
-from cutline.startup import trim_startup
+from cutline.process import trim_startup
 
 
 def main() -> int:

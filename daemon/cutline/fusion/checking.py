@@ -90,7 +90,9 @@ class SentenceChecker:
                     yield Relation(subject, link.predicate, other, _RELATION_WEIGHT, ["pixels"])
 
     def _name_in_facets(self, noun: Noun) -> str:
-        same = (term.label for term in self._terms if self._grounder.is_same(term, noun))
+        # The pixels show a city, and never that it is Jerusalem.
+        kinds = (term for term in self._terms if not term.specific)
+        same = (term.label for term in kinds if self._grounder.is_same(term, noun))
         return next(same, noun.phrase.label)
 
 

@@ -76,7 +76,8 @@ def gather_claims(
             claim.strengthen(weight * (0.3 if claim.term.evidence else 1), evidence)
             if evidence in _ABOUT_THE_IMAGE and is_first_of_source:
                 attributes = dict.fromkeys([*claim.term.attributes, *noun.phrase.attributes])
-                claim.term.attributes = list(attributes)[:_MOST_ATTRIBUTES]
+                label = claim.term.label.lower().split()
+                claim.term.attributes = [a for a in attributes if a not in label][:_MOST_ATTRIBUTES]
                 claim.term.count = claim.term.count or noun.phrase.count
             claims[noun.phrase] = claim
         nearness *= _EACH_STEP_AWAY if evidence == "context" else 1

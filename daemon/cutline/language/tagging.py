@@ -88,12 +88,24 @@ class Tagger:
         long = [token for token in tokens if len(token) > 3 and token[0].isalpha()]
         # Two capitalised words alone are more often a name than a headline.
         is_pair = sum(token[0].isalpha() for token in tokens) == 2 and not text.isupper()
-        if long and not is_pair and all(token[0].isupper() for token in long):
+        is_name = is_pair or self._is_titled_name(tokens)
+        if long and not is_name and all(token[0].isupper() for token in long):
             known = [self._lexicon.is_common_word(token.strip(".,:;!?")) for token in long]
             # Mostly unknown words make a name, such as "Angela Merkel".
             if sum(known) > len(long) / 2:
                 return " ".join(map(self._uncapitalised, ["the", *tokens], tokens))
         return " ".join(tokens)
+
+    def _is_titled_name(self, tokens: list[str]) -> bool:
+        """Like "Mayor Bill Green", and unlike "Woman Riding Horse"."""
+        if len(tokens) != 3 or not all(
+            t.istitle() and not self._is_function_word(t) for t in tokens
+        ):
+            return False
+        role = self._lexicon.senses(tokens[0].lower(), "n")
+        is_role = bool(role) and self._lexicon.is_kind_of(role[0][0], "person.n.01")
+        verb = self._lexicon.base(tokens[1], "v")
+        return is_role and verb in (None, tokens[1].lower())
 
     def _uncapitalised(self, before: str, token: str) -> str:
         if self._is_function_word(token):

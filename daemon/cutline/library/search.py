@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Floats, Mask
 from cutline.errors import UsageError
-from cutline.library.entries import Found, Hit, Search, Sighting
+from cutline.library.entries import Found, Group, Hit, Search, Sighting
 from cutline.library.features import filter_feature, key_of, name_of_kind, words_in
 from cutline.library.grouping import filters_for, group
 from cutline.library.index import Index
@@ -70,6 +70,8 @@ class Searcher:
             sightings.append(sighting)
         descriptions = [sighting.description for sighting in sightings]
         groups = group(descriptions, query.text, self._describer.reader.lexicon)
+        if hits and not query.text and like is None:
+            groups = [Group("the latest", list(range(len(hits))))]
         return Found(hits, groups, filters_for(sightings))
 
     def _allowed(self, query: Query) -> Mask:

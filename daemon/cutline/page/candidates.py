@@ -53,7 +53,7 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
         return []
     ranks = _in_document_order(layout, passages, image)
     for block in (*_named_by_aria(layout, image), *_drawn_nearby(layout, image)):
-        if not _belongs_to_another(layout, image, block):
+        if not belongs_to_another(layout, image, block):
             ranks.setdefault(passages.around(block.number), 0)
 
     found = []
@@ -96,7 +96,7 @@ def _is_teaser(layout: Layout, image: Image) -> bool:
     return not any(tree.inherited_marks(owner) & marks.CAPTION for owner in owners)
 
 
-def _belongs_to_another(layout: Layout, image: Image, block: Block) -> bool:
+def belongs_to_another(layout: Layout, image: Image, block: Block) -> bool:
     """Whether the block is grouped with another image, as the text of a neighbouring card is."""
     tree = layout.tree
     holder = tree.common_ancestor(image.node, block.owner)
@@ -134,7 +134,7 @@ def _in_document_order(layout: Layout, passages: Passages, image: Image) -> dict
     after = range(first, min(first + _LOOK_AHEAD, len(blocks.all)))
     for rank, numbers in ((1, after), (-1, before)):
         for number in numbers:
-            if _belongs_to_another(layout, image, blocks.all[number]):
+            if belongs_to_another(layout, image, blocks.all[number]):
                 break
             if (passage := passages.around(number)).text:
                 ranks.setdefault(passage, rank)
@@ -150,7 +150,7 @@ def _in_document_order(layout: Layout, passages: Passages, image: Image) -> dict
     for block in further:
         if tree.inherited_marks(
             tree.parents[block.main]
-        ) & marks.CAPTION and not _belongs_to_another(layout, image, block):
+        ) & marks.CAPTION and not belongs_to_another(layout, image, block):
             ranks.setdefault(passages.around(block.number), 0)
     return ranks
 

@@ -6,6 +6,7 @@ from cutline.page.candidates import Candidate, candidates_for
 from cutline.page.clues import consensus, position, structure, typography, wording
 from cutline.page.layout import Layout
 from cutline.page.passages import Passages
+from cutline.page.referring import references_in
 from cutline.page.weighing import ModeWeights, PageModel
 from cutline.records import Caption
 
@@ -63,10 +64,23 @@ def winners(ballots: list[Ballot]) -> list[Candidate]:
     found = []
     for ballot in ballots:
         leader, *others = sorted(ballot, key=lambda candidate: -candidate.score)
-        if leader.probability >= 0.5:
+        if leader.probability >= 0.5 and not _points_away(leader):
             leader.rival = next((c for c in others if c.probability >= _CLOSE_SECOND), None)
             found.append(leader)
     return found
+
+
+def _points_away(candidate: Candidate) -> bool:
+    """A text that opens with "The photo above" is no caption of the image below it."""
+    text = candidate.passage.text
+    if "above" not in text[:40] and "below" not in text[:40]:
+        return False
+    by_order = "below" if candidate.passage.main.main > candidate.image.node else "above"
+    references = references_in(text)
+    side = candidate.bearing or by_order
+    return (
+        bool(references) and references[0].start == 0 and all(r.bearing == side for r in references)
+    )
 
 
 def caption_of(winner: Candidate, passages: Passages, model: PageModel) -> Caption:

@@ -17,22 +17,10 @@ _KINDS: dict[str, Kind] = {
     "audio": "audio",
 }
 # What lies inside these is never shown as text.
-_OPAQUE = (
-    frozenset(
-        [
-            "script",
-            "style",
-            "title",
-            "template",
-            "select",
-            "textarea",
-            "iframe",
-            "noembed",
-            "noframes",
-        ]
-    )
-    | _KINDS.keys()
-)
+_OPAQUE = frozenset([
+    "script", "style", "title", "template", "select", "textarea", "iframe", "noembed",
+    "noframes", *_KINDS,
+])  # fmt: skip
 _SPECIAL = _OPAQUE | {"base"}
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.I)
 _DEEPEST = MAX_DEPTH // 2

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from cutline.page import geometry, marks
 from cutline.page.blocks import Block
+from cutline.page.candidates import belongs_to_another
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 
@@ -82,8 +83,8 @@ class Segments:
         reached, count = image.box, 0
         for number in numbers[: 4 * _BLOCKS_EACH_WAY]:
             block = layout.blocks.all[number]
-            if layout.blocks.is_ruled_off(image.node, block.main) or self._has_own_image(
-                image, block
+            if layout.blocks.is_ruled_off(image.node, block.main) or belongs_to_another(
+                self._layout, image, block
             ):
                 return
             if reached and (not block.box or geometry.bearing(reached, block.box)[1] > _WIDEST_GAP):
@@ -97,13 +98,6 @@ class Segments:
                 yield block
                 if numbers.step < 0 and self._is_heading(block):
                     return
-
-    def _has_own_image(self, image: Image, block: Block) -> bool:
-        """Whether the block lies in a neighbouring card."""
-        tree = self._layout.tree
-        holder = tree.common_ancestor(image.node, block.main)
-        branch = tree.branch(holder, block.main)
-        return branch != holder and bool(self._layout.subjects_inside(branch))
 
     def _is_heading(self, block: Block) -> bool:
         tree, body = self._layout.tree, self._layout.body_style

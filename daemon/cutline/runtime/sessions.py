@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf, NoSuchFile
 
 from cutline.arrays import Floats
-from cutline.errors import ModelError
+from cutline.process import usable_cores
+from cutline.runtime.seal import damaged
 
 OVERFLOW_PROBE = "overflow-probe.onnx"
 PROBE_WIDTH = 64
@@ -39,9 +40,11 @@ class Session:
 
 
 def _threads() -> int:
-    """0 leaves it to onnxruntime, which takes one for each physical core."""
+    """Left to itself, onnxruntime takes every physical core, even those barred to this process."""
     chosen = os.environ.get("CUTLINE_THREADS", "")
-    return int(chosen) if chosen.isdecimal() else 0
+    if chosen.isdecimal():
+        return int(chosen)
+    return usable_cores() if usable_cores() < (os.cpu_count() or 1) else 0
 
 
 def _int8_overflows(probe: Path) -> bool:
@@ -58,6 +61,4 @@ def _load(path: Path, options: onnxruntime.SessionOptions) -> onnxruntime.Infere
     try:
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     except (Fail, InvalidProtobuf, NoSuchFile) as error:
-        raise ModelError(
-            f"{path} is damaged. Delete the folder {path.parent}, and it will be fetched again."
-        ) from error
+        raise damaged(path, path.parent) from error

@@ -12,6 +12,7 @@ from cutline import folders
 from cutline.errors import ModelError
 from cutline.records import Depth
 from cutline.runtime.manifest import manifest, needed
+from cutline.runtime.seal import check_seal, write_seal
 
 Progress = Callable[[str, int, int | None], None]
 """Is told a step's name, the bytes done, and the bytes in all where the step has a size."""
@@ -51,6 +52,7 @@ def ensure(name: str, progress: Progress = _log_steps) -> Path:
                 f"could not write the {name} model to {target.parent}: {error.strerror}. "
                 "Make room there, or set CUTLINE_MODELS to another folder."
             ) from error
+    check_seal(target)
     return target
 
 
@@ -76,6 +78,7 @@ def _install_once(name: str, target: Path, progress: Progress) -> None:
         shutil.rmtree(converted, ignore_errors=True)
         converted.mkdir()
         _convert(name, downloads, converted)
+        write_seal(converted)
         converted.rename(target)
         shutil.rmtree(work)
 

@@ -7,7 +7,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import closing, contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -137,8 +137,9 @@ class Archive:
     def _records_from(self, offset: int) -> Iterator[Any]:
         self._file.seek(offset)
         try:
-            with redirect_stderr(io.StringIO()):  # warcio prints what it stumbles over.
-                yield WARCIterator(self._file)
+            # warcio prints what it stumbles over.
+            with redirect_stderr(io.StringIO()), closing(WARCIterator(self._file)) as records:
+                yield records
         except Exception as error:  # And it has no one kind of error for it.
             raise SourceError("the record is damaged") from error
 

@@ -10,33 +10,11 @@ from cutline.vision.segmentation import contacts
 from cutline.vision.vocabulary import Label
 
 # What lies below a thing in a picture is mostly in front of it. Only these carry it.
-_SURFACES = frozenset(
-    [
-        "grass",
-        "road",
-        "pavement",
-        "path",
-        "sand",
-        "snow",
-        "ice",
-        "soil",
-        "ground",
-        "gravel",
-        "floor",
-        "carpet",
-        "rug",
-        "runway",
-        "railway track",
-        "playing field",
-        "table",
-        "dining table",
-        "desk",
-        "counter",
-        "bed",
-        "couch",
-        "plate",
-    ]
-)
+_SURFACES = frozenset([
+    "grass", "road", "pavement", "path", "sand", "snow", "ice", "soil", "ground", "gravel",
+    "floor", "carpet", "rug", "runway", "railway track", "playing field", "table",
+    "dining table", "desk", "counter", "bed", "couch", "plate",
+])  # fmt: skip
 _SURROUNDINGS = frozenset(["sky", "water", "sea", "lake", "river", "waves"])
 _MOVABLE_MARK = 0.6
 

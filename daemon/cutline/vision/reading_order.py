@@ -43,7 +43,10 @@ def title_of(lines: list[TextLine]) -> str | None:
     first, *rest = lines
     is_apart = all(line.top > (first.top + first.bottom) / 2 for line in rest)
     is_large = first.size >= 1.08 * median(line.size for line in rest)
-    return first.text if is_apart and is_large and sum(map(str.isalpha, first.text)) > 3 else None
+    # One word at the top of a drawing is mostly a label, unless it is the largest by far.
+    is_label = " " not in first.text and first.size < 1.3 * max(line.size for line in rest)
+    is_phrase = sum(map(str.isalpha, first.text)) > 3 and not is_label
+    return first.text if is_apart and is_large and is_phrase else None
 
 
 def _runs(lines: list[TextLine], start: str, end: str) -> list[list[TextLine]]:

@@ -28,6 +28,7 @@ from cutline.vision.reading_order import TextLine
 # In other types of image, whatever looks like a thing is most likely none.
 _DEPICTING: tuple[ImageType, ...] = ("photo", "illustration")
 _SURE_OF_SCENE_TEXT = 0.93
+_FILLS_THE_PICTURE = 0.6
 
 
 @dataclass
@@ -168,6 +169,9 @@ class Eyes:
         presence, labels = verdict.presence.copy(), list(sought.values())
         if sought:
             presence[labels] = self.detector.revise(proposals, list(sought), presence[labels])
+        # The detector misses what fills the frame, such as the face of a portrait.
+        is_subject = verdict.in_whole >= _FILLS_THE_PICTURE
+        presence[is_subject] = np.maximum(presence, verdict.presence)[is_subject]
         return replace(verdict, presence=presence)
 
     def _listed_naming(self, labels: tuple[str, ...]) -> ListedNaming:
