@@ -40,11 +40,11 @@ def scratch_library() -> Iterator[Library]:
             yield library
 
 
-def captioned(caption: str, content: bytes | None) -> Keepsake:
+def captioned(caption: str, content: bytes | None, source: str = "") -> Keepsake:
     figure = f"<figure><img src=x.jpg><figcaption>{escape(caption)}</figcaption></figure>"
     page = OpenPage(read_html(f"<html lang=en><article>{figure}", ""), lambda *_: content)
     *_, update = describe_page(page, Request())
-    return keepsake_of(PageDescription(source=""), 0, update.description, content, describer())
+    return keepsake_of(PageDescription(source=source), 0, update.description, content, describer())
 
 
 def clues_of(index: Index, query: str) -> Floats:

@@ -19,6 +19,7 @@ class Annotation {
   isVisible = false;
   isCovered = false;
   isKept = false;
+  retakes = 0;
   /** @type {{question: string, answer: string}[]} */
   answers = [];
   /** Changes when the element shows another image, or has another caption. */
@@ -54,7 +55,7 @@ class Annotation {
     this.restart();
     this.#readout.remove();
     Object.assign(this, { description: null, progress: "new", depth: "facets", status: "" });
-    Object.assign(this, { answers: [], source: "", place: null, isKept: false });
+    Object.assign(this, { answers: [], source: "", place: null, isKept: false, retakes: 0 });
   }
 
   remove() {

@@ -9,6 +9,7 @@ const REST_PER_SCAN = 3;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 15_000;
 const BATCH_SIZE = 6;
+const MOST_RETAKES = 3;
 
 class Annotator {
   overlay = new Overlay();
@@ -34,7 +35,7 @@ class Annotator {
   #isStale = false;
   #rescanDelay = LEAST_RESCAN_DELAY_MS;
   #retryDelay = FIRST_RETRY_MS;
-  #timers = { rescan: 0, retry: 0 };
+  #timers = { rescan: 0, retry: 0, retake: 0 };
   #visibility = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
       const annotation = this.annotations.get(target);
@@ -94,6 +95,16 @@ class Annotator {
     this.#isDescribing = true;
     for (let batch; (batch = this.#nextBatch()).length;) await this.looker.describeInTurn(batch);
     this.#isDescribing = false;
+    // A screenshot can fail by chance, and a page that stands still would give no other occasion.
+    const missed = [...this.annotations.values()].filter(
+      (a) => a.progress === "out of view" && a.isVisible && a.retakes < MOST_RETAKES,
+    );
+    if (!missed.length) return;
+    this.#timers.retake ||= setTimeout(() => {
+      this.#timers.retake = 0;
+      for (const annotation of missed) annotation.retakes++;
+      this.#settle();
+    }, FIRST_RETRY_MS);
   }
 
   #nextBatch() {

@@ -48,7 +48,7 @@ def sources(library, text="", **options):
 def photos(library):
     for name in ("chelsea.png", "coffee.png", "rocket.jpg", "astronaut.png"):
         source = f"https://{name.partition('.')[0]}.example.org/"
-        library.keep(source, None, [captioned("", photo_bytes(name))])
+        library.keep(source, None, [captioned("", photo_bytes(name), source)])
     return library
 
 

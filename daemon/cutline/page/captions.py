@@ -2,6 +2,7 @@
 
 from math import exp
 
+from cutline.page import geometry
 from cutline.page.candidates import Candidate, candidates_for
 from cutline.page.clues import consensus, position, structure, typography, wording
 from cutline.page.layout import Layout
@@ -75,9 +76,10 @@ def _points_away(candidate: Candidate) -> bool:
     text = candidate.passage.text
     if "above" not in text[:40] and "below" not in text[:40]:
         return False
-    by_order = "below" if candidate.passage.main.main > candidate.image.node else "above"
-    references = references_in(text)
-    side = candidate.bearing or by_order
+    image, passage, references = candidate.image, candidate.passage, references_in(text)
+    side = "below" if passage.main.main > image.node else "above"
+    if image.box and passage.box:
+        side = geometry.bearing(image.box, passage.box)[0]
     return (
         bool(references) and references[0].start == 0 and all(r.bearing == side for r in references)
     )
