@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from cutline.server import credentials
 from tests.browser.reader import figure
 from tests.support import cutline, mock_server
 
@@ -100,6 +101,19 @@ def test_nothing_is_sent_to_another_program_on_the_port_and_it_recovers(browser,
     finally:
         browser.options.evaluate(repair, {"port": daemon.port, "token": daemon.token})
     reader.wait_to_hear("a cat")
+
+
+def test_a_daemon_of_another_version_is_named(browser, daemon):
+    def handshake(request):
+        proof = credentials.proof(
+            daemon.token, request.server.server_port, request.path.partition("=")[2]
+        )
+        return 200, {}, json.dumps({"proof": proof, "version": "9.0.0"}).encode()
+
+    verify = "async (p) => (await import('/shared/link.js')).verifyDaemon(p).catch((error) => error.message)"
+    with mock_server(handshake) as (url, _):
+        pairing = {"port": int(url.rpartition(":")[2]), "token": daemon.token}
+        assert "is version 9.0.0, but the extension is" in browser.options.evaluate(verify, pairing)
 
 
 def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit):

@@ -22,7 +22,7 @@ from cutline.library.search import Searcher
 from cutline.library.store import Library
 from cutline.pipeline import describer
 from models.fit_search import captioned
-from tests.support import cutline, photo_bytes
+from tests.support import cutline, encoded, photo, photo_bytes
 
 
 @pytest.fixture
@@ -114,6 +114,14 @@ def test_hits_are_grouped_by_topic(library):
     found = search(library, "jaguar")
     groups = {g.label: {found.hits[n].source for n in g.hits} for g in found.groups}
     assert groups == {"cats": set(cats), "cars": set(cars)}
+
+
+def test_two_screenshots_of_one_picture_are_one_entry(library):
+    for name, quality in (("chelsea.png", 92), ("chelsea.png", 88), ("coffee.png", 92)):
+        keepsake = captioned("", encoded(photo(name).convert("RGB"), "JPEG", quality=quality))
+        keepsake.description.url = "https://cdn.example.org/today.jpg"
+        library.keep(f"https://example.org/{quality}", None, [keepsake])
+    assert [len(entry.sightings) for entry in library.entries()] == [2, 1]
 
 
 def test_forgetting_leaves_no_trace_in_the_files(library):

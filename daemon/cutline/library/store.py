@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import mul
+from struct import unpack
 from typing import Any, Self
 
 import msgspec
@@ -27,8 +29,9 @@ MIGRATIONS = (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         image INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
         source TEXT NOT NULL, site TEXT NOT NULL, seen REAL NOT NULL, features BLOB NOT NULL,
-        appeal REAL,
+        appeal REAL, url TEXT NOT NULL,
         UNIQUE (image, source));
+    CREATE INDEX sightings_by_url ON sightings (url);
     CREATE TABLE descriptions (
         sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
         wording BLOB NOT NULL, title TEXT, models TEXT NOT NULL, json TEXT NOT NULL);
@@ -37,6 +40,7 @@ MIGRATIONS = (
     """,
 )
 _WAITING_SECONDS = 60
+_SAME_PICTURE = 0.95
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,7 @@ class Library:
         with self._writing():
             count = self._db.execute(
                 """DELETE FROM sightings WHERE (:image IS NULL OR image = :image)
-                AND (:address IS NULL OR source = :address OR id IN (
-                    SELECT sighting FROM descriptions WHERE json_extract(json, '$.url') = :address))
+                AND (:address IS NULL OR :address IN (source, url))
                 AND (:site IS NULL OR substr('.' || site, -length(:site) - 1) = '.' || :site)
                 AND (:since IS NULL OR seen >= :since) AND (:until IS NULL OR seen < :until)""",
                 {**msgspec.structs.asdict(selection), "site": site},
@@ -147,7 +150,7 @@ class Library:
 
     def _keep(self, source: str, title: str | None, keepsake: Keepsake) -> int:
         run, description = self._db.execute, keepsake.description
-        key = description.sha256 or f"{source}#{keepsake.position}"
+        key = self._twin_of(keepsake) or description.sha256 or f"{source}#{keepsake.position}"
         run("INSERT OR IGNORE INTO images (key) VALUES (?)", [key])
         (image,) = run("SELECT id FROM images WHERE key = ?", [key]).fetchone()
         if keepsake.thumbnail and keepsake.vector:
@@ -158,7 +161,7 @@ class Library:
             run("DELETE FROM images WHERE key = ?", [f"{source}#{keepsake.position}"])
         run("DELETE FROM sightings WHERE image = ? AND source = ?", [image, source])
         sighting = run(
-            "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             [
                 image,
                 source,
@@ -166,6 +169,7 @@ class Library:
                 time.time(),
                 keepsake.features,
                 keepsake.appeal,
+                description.url,
             ],
         ).lastrowid
         texts = (msgspec.json.encode(part).decode() for part in (keepsake.models, description))
@@ -174,6 +178,20 @@ class Library:
             [sighting, keepsake.wording, title, *texts],
         )
         return int(image)
+
+    def _twin_of(self, keepsake: Keepsake) -> str | None:
+        """The key of the same picture in other bytes, as each screenshot of it has."""
+        url, vector = keepsake.description.url, keepsake.vector
+        if not vector or not url.startswith("http"):
+            return None
+        query = """SELECT key, vector FROM sightings s JOIN images i ON i.id = s.image
+            JOIN embeddings e ON e.image = s.image WHERE url = ? AND model = ?
+            ORDER BY s.id DESC LIMIT 3"""
+        layout = f"<{len(vector) // 2}e"
+        for key, other in self._all(query, url, keepsake.model):
+            if sum(map(mul, unpack(layout, vector), unpack(layout, other))) >= _SAME_PICTURE:
+                return str(key)
+        return None
 
     def _migrate(self) -> None:
         if self._one("PRAGMA user_version") > len(MIGRATIONS):
