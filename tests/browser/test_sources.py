@@ -1,6 +1,9 @@
 """What the headless tab finds, and what it keeps away from."""
 
 import hashlib
+import signal
+import subprocess
+import threading
 from contextlib import suppress
 from email.message import EmailMessage
 
@@ -13,7 +16,7 @@ from cutline.api import apart, describe_open_page
 from cutline.records import Request
 from cutline.sources import guard
 from cutline.sources.opener import Opener
-from tests.support import PROSE, mock_server, photo_bytes
+from tests.support import CUTLINE, PROSE, mock_server, photo_bytes, wait_until
 
 CAT = photo_bytes("chelsea.png")
 CAT_HASH = hashlib.sha256(CAT).hexdigest()
@@ -253,3 +256,17 @@ def test_the_users_proxy_is_used_but_not_for_a_private_address(models, monkeypat
         monkeypatch.setenv("http_proxy", url)
         images = cutline.describe("http://news.test/", render=render).images
     assert [image.sha256 for image in images] == [CAT_HASH, None]
+
+
+def test_ctrl_c_while_a_page_never_finishes_loading():
+    answering = threading.Event()
+    with mock_server(lambda _: (answering.wait(30), (404, {}, b""))[1]) as (url, seen):
+        command = [*CUTLINE, "describe", url, url, "--depth", "captions"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as run:
+            wait_until(lambda: seen)
+            started = psutil.Process(run.pid).children(recursive=True)
+            run.send_signal(signal.SIGINT)
+            assert (run.communicate(timeout=20)[1], run.returncode) == (b"", 130)
+        answering.set()
+    _, left = psutil.wait_procs(started, 3)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)

@@ -62,6 +62,12 @@ def test_things_are_counted_and_placed(describe):
     assert centres["cat"] < 0.5 < centres["cup"]
 
 
+def test_a_rare_thing_gets_no_box_on_a_related_one(describe):
+    image = describe(photo("astronaut.png"))
+    assert "spacesuit" in [term.label for term in image.facets.object]
+    assert all(thing.box[0] < 0.5 for thing in image.objects if thing.label == "spacesuit")
+
+
 def test_names_go_to_boxes_only_where_the_count_agrees(describe):
     pair = in_a_row("astronaut.png", "astronaut.png")
     named = describe(pair, "From left: Ada Stone and Mira Okafor").objects

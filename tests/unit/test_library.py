@@ -116,6 +116,14 @@ def test_hits_are_grouped_by_topic(library):
     assert groups == {"cats": set(cats), "cars": set(cars)}
 
 
+def test_a_backdrop_is_no_topic(library):
+    fill(
+        library,
+        ["A zebra under a tree", "A zebra on grass", "A sheep by a tree", "A sheep on grass"],
+    )
+    assert {group.label for group in search(library, "animal").groups} == {"zebras", "sheep"}
+
+
 def test_two_screenshots_of_one_picture_are_one_entry(library):
     for name, quality in (("chelsea.png", 92), ("chelsea.png", 88), ("coffee.png", 92)):
         keepsake = captioned("", encoded(photo(name).convert("RGB"), "JPEG", quality=quality))

@@ -1,5 +1,7 @@
 """cutline describe"""
 
+import os
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Generator
@@ -52,6 +54,9 @@ def _outcomes(
     sources: list[Source], work: Work, scheduler: str | None, on_image: OnImage
 ) -> Generator[Outcome, None, None]:
     if not scheduler and len(sources) < _MANY:
+        # Playwright would swallow an interrupt, or print it. All that is written bears a sudden
+        # end, and the browser goes when its pipe closes.
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
         yield from describe_in_turn(sources, work, on_image)
         return
     from cutline.bulk.pools import on_all_cores, on_cluster

@@ -41,7 +41,7 @@ def _named(name: str, library: Library) -> tuple[int | None, str | None]:
     if is_web_address(name):
         return None, name
     path = path_of(name)
-    if name.isdecimal() and not path.exists():
+    if name.isdecimal() and len(name) < 19 and not path.exists():
         return int(name), None
     with suppress(SourceError):
         if image := library.image_id(hashlib.sha256(read_file(path)).hexdigest()):

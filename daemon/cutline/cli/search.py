@@ -1,5 +1,6 @@
 """cutline search"""
 
+import re
 from argparse import Namespace
 from datetime import datetime
 from pathlib import Path
@@ -21,7 +22,7 @@ def run(options: Namespace) -> int:
     text = " ".join([*options.query, *filters]).encode(errors="replace").decode()
     parse_query(text)
     search = Search(text, options.limit)
-    if options.like and options.like.isdecimal() and not Path(options.like).exists():
+    if re.fullmatch("[0-9]{1,18}", options.like or "") and not Path(options.like).exists():
         search.like = int(options.like)
     elif options.like:
         try:

@@ -43,19 +43,21 @@ class Lexicon:
         from cutline.language.wordnet import WordNet  # A photo without words needs no NLTK.
 
         self.wordnet = WordNet(folder)
+        self.base = lru_cache(_CACHED)(self._base)
+        self.knows = lru_cache(_CACHED)(self._knows)
         self.senses = lru_cache(_CACHED)(self._senses)
         self.ancestors = lru_cache(_CACHED)(self._ancestors)
         self.facet = lru_cache(_CACHED)(self._facet)
         self.usage = lru_cache(_CACHED)(self._usage)
 
-    def base(self, word: str, part: str) -> str | None:
+    def _base(self, word: str, part: str) -> str | None:
         """The dictionary form of a word as a noun (n), verb (v), adjective (a) or adverb (r)."""
         key = word.lower().replace(" ", "_")
         forms: list[str] = self.wordnet._morphy(key, part)
         # "Men" and "glasses" are entries of their own, but mostly they are plurals.
         return max(forms, key=lambda form: self.usage(form, part), default=None)
 
-    def knows(self, word: str) -> bool:
+    def _knows(self, word: str) -> bool:
         return any(self.wordnet.morphy(word, part) for part in "nvar")
 
     def is_common_word(self, word: str) -> bool:

@@ -65,7 +65,7 @@ class Selection(Struct, forbid_unknown_fields=True):
         ):
             raise ValueError("name an image, a site or a period, or else all")
         if self.site is not None and not site_of(self.site):
-            raise ValueError(f"{self.site} is not the name of a site")
+            raise ValueError(f"“{self.site}” is not the name of a site")
 
 
 class Search(Struct, forbid_unknown_fields=True):

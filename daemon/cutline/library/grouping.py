@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from cutline.fusion.english import is_countable, plural
 from cutline.language.lexicon import Lexicon
 from cutline.library.entries import Group, Sighting, site_of
-from cutline.library.features import stem, words_in
-from cutline.records import Description
+from cutline.library.features import name_of_kind, stem, words_in
+from cutline.records import Description, Term
 
 # The kinds that people sort pictures by, the narrower first.
 _TOPICS = {
@@ -32,7 +32,8 @@ _TOPICS = {
 }
 _MOST_GROUPS, _MOST_VALUES = 8, 6
 _OTHERS = "other pictures"
-_EACH_STEP_UP = 0.9
+_EACH_STEP_UP, _IF_ASKED = 0.9, 0.1
+_BACKDROPS = {"woody_plant.n.01", "grass.n.01", "sky.n.01", "barrier.n.01", "way.n.06", "wall.n.01"}
 
 
 def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list[Group]:
@@ -66,7 +67,7 @@ def _topics_of(description: Description, query: str, lexicon: Lexicon) -> dict[s
     if description.type not in (None, "photo", "blank"):
         topics[plural(str(description.type)) if description.type != "text" else "text"] = 0.6
     for facet, terms in (
-        ("object", description.facets.object),
+        ("object", _in_front(description.facets.object, asked, lexicon)),
         ("scene", description.facets.scene),
     ):
         for term in terms:
@@ -81,7 +82,23 @@ def _topics_of(description: Description, query: str, lexicon: Lexicon) -> dict[s
             kinds = lexicon.ancestors(term.sense) if term.sense else frozenset()
             for step, name in enumerate(n for kind, n in _TOPICS.items() if kind in kinds):
                 topics[name] = max(topics.get(name, 0), weight * _EACH_STEP_UP**step)
-    return topics
+    # "Animals" says nothing of a hit for "animal", unless there is nothing else to say.
+    return {
+        topic: weight * (_IF_ASKED if set(map(stem, words_in(topic))) <= asked else 1)
+        for topic, weight in topics.items()
+    }
+
+
+def _in_front(terms: list[Term], asked: set[str], lexicon: Lexicon) -> list[Term]:
+    """The things that were asked for, or else all but the backdrop."""
+    kinds = [(term, lexicon.ancestors(term.sense) if term.sense else frozenset()) for term in terms]
+    sought = [
+        term
+        for term, own in kinds
+        if ("pixels" in term.evidence or stem(term.label) not in asked)
+        and any(stem(name_of_kind(kind)) in asked for kind in own)
+    ]
+    return sought or [term for term, own in kinds if not own & _BACKDROPS] or terms
 
 
 def filters_for(sightings: list[Sighting]) -> dict[str, list[str]]:

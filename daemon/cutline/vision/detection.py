@@ -17,6 +17,8 @@ from cutline.runtime.sessions import Session
 _PROMPTS = ("{}", "a photo of a {}")
 _LEAST_SCORE, _SHARE_OF_BEST = 0.08, 0.4
 # Two boxes are around one thing if they share this much of their union, or of the smaller.
+# Asked for a rare thing, the model gives weak boxes to related ones: a rocket for a spacesuit.
+_LEAST_IF_RARE = 0.2
 _SAME_THING, _PART_OF_IT = 0.4, 0.75
 _MOST_BOXES = 30
 _MOST_SQUEEZED = 1.5
@@ -95,7 +97,9 @@ class Detector:
 
     def find(self, proposals: Proposals, noun: str) -> Instances:
         scores = expit(self._logits(proposals, [noun])[:, 0])
-        least = max(_LEAST_SCORE, _SHARE_OF_BEST * scores.max())
+        least = max(
+            _LEAST_SCORE if noun in self.everyday else _LEAST_IF_RARE, _SHARE_OF_BEST * scores.max()
+        )
         kept: list[int] = []
         for box in np.argsort(-scores).tolist():
             if not _repeats(proposals.corners[box], proposals.corners[kept]):
