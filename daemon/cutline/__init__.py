@@ -1,9 +1,8 @@
 """Cutline tells you what the pictures on a web page are, on your own computer."""
 
-from typing import TYPE_CHECKING
-
 from cutline.errors import CutlineError, ModelError, SourceError
 
+TYPE_CHECKING = False  # Importing it from `typing` would take a fifth of the time of `--help`.
 if TYPE_CHECKING:
     from cutline.api import describe
 

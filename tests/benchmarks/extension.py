@@ -1,6 +1,6 @@
 """What the extension costs a page, and how it bears many tabs and many images.
 
-python -m tests.benchmarks.extension DATA_FOLDER [collector|tasks|tabs|memory]
+python -m tests.benchmarks.extension DATA_FOLDER [collector|tasks|sizes|tabs|memory]
 """
 
 import sys
@@ -16,8 +16,8 @@ from cutline.demo.browser import extended_browser
 from cutline.demo.site import served
 from cutline.server import credentials
 from cutline.sources.browsers import find_browser
-from tests.benchmarks.inputs import figures, long_page, own_daemon
-from tests.browser.reader import Reader, with_all_sites
+from tests.benchmarks.inputs import figures, long_page, own_daemon, write_inputs
+from tests.browser.reader import Reader, figure, with_all_sites
 
 BARE_WALK = """() => {
   const walker = document.createTreeWalker(document.documentElement, 5), range = new Range(), read = [];
@@ -99,6 +99,24 @@ def tasks(visit, folder, data, daemon):
         reader.tab.close()
 
 
+def sizes(visit, folder, data, daemon):
+    write_inputs(folder, data)
+    pages = {name: figure(name) for name in ("photo.jpg", "icon.png", "40-megapixels.jpg")}
+    pages |= {path.name: path.read_text("utf-8") for path in sorted(folder.glob("*0-*.html"))}
+    for name, html in pages.items():
+        reader = visit(html)
+        reader.tab.wait_for_timeout(2000)
+        reader.tab.evaluate(WATCH)
+        start = time.perf_counter()
+        reader.toggle()
+        reader.tab.wait_for_function("document.querySelector('[aria-describedby]')")
+        taken = time.perf_counter() - start
+        print(
+            f"{name}: first description in {taken:.2f} s; longest gap {reader.tab.evaluate('longest'):.0f} ms"
+        )
+        reader.tab.close()
+
+
 def tabs(visit, folder, data, daemon):
     all_figures = list(figures(folder, data, 126))
     pages = [
@@ -173,7 +191,7 @@ def main(part, data, folder):
 
 
 if __name__ == "__main__":
-    for chosen in (collector, tasks, tabs, memory):
+    for chosen in (collector, tasks, sizes, tabs, memory):
         if chosen.__name__ in sys.argv[2:] or not sys.argv[2:]:
             with TemporaryDirectory() as scratch:
                 main(chosen, Path(sys.argv[1]), Path(scratch))

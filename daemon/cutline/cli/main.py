@@ -7,11 +7,12 @@ import sys
 
 from cutline.cli.grammar import parser
 from cutline.errors import CutlineError
-from cutline.process import trim_startup
 
 
 def main() -> int:
     options = parser().parse_args()
+    from cutline.process import trim_startup  # Help need not wait for it.
+
     trim_startup()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

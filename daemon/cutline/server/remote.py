@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from cutline import __version__, pipeline
-from cutline.errors import CutlineError
+from cutline.errors import SourceError
 from cutline.records import Request, Update
 from cutline.server import client
 from cutline.server.messages import DescribeRequest
@@ -45,7 +45,7 @@ def describe_page(
             yield from _updates(port, job)
         except client.RefusalError as refusal:
             if refusal.status != _GONE:
-                raise
+                raise SourceError(str(refusal)) from refusal
             job.snapshot = page.snapshot
             yield from _updates(port, job)
         job.snapshot = None if job.page else page.snapshot
@@ -66,6 +66,6 @@ def _batches(page: OpenPage, wanted: list[int]) -> Iterator[dict[int, bytes]]:
 def _updates(port: int, job: DescribeRequest) -> Iterator[Update]:
     for line in client.lines(port, "/v1/describe", job):
         if "error" in line:
-            raise CutlineError(line["error"])
+            raise SourceError(line["error"])
         if line.get("final"):
             yield msgspec.convert(line, Update)
