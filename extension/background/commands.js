@@ -1,5 +1,8 @@
 // Carrying out the user's command in a tab.
 
+// The access that a click or a key grants can reach the page a moment after our script does.
+const DELAYS_MS = [0, 50, 150, 400];
+
 export const CONTENT_SCRIPTS = [
   "shared/wording",
   "content/collector",
@@ -70,10 +73,15 @@ export async function showOnButton(tabId, problem) {
  */
 export async function run(tab, frameId, command) {
   if (tab?.id === undefined) return false;
-  const isTold = await tell(tab.id, frameId, command).then(
-    () => true,
-    () => false,
-  );
+  let isTold = false;
+  for (const delay of DELAYS_MS) {
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    isTold = await tell(tab.id, frameId, command).then(
+      () => true,
+      () => false,
+    );
+    if (isTold) break;
+  }
   await showOnButton(tab.id, isTold ? "" : "The browser does not let Cutline read this page");
   return isTold;
 }

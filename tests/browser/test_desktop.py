@@ -37,25 +37,15 @@ def xdotool(*arguments):
     return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout
 
 
-def until_it_arrives(reader, give_command):
-    """A window that has only just opened, on a screen with no window manager, drops some input."""
-    badge = "chrome.tabs.query({ active: true }).then(([tab]) => chrome.action.getBadgeText({ tabId: tab.id }))"
-    for _ in range(5):
-        reader.tab.wait_for_timeout(500)
-        give_command()
-        with suppress(BrowserError):
-            reader.tab.locator("[popover]").wait_for(state="attached", timeout=5000)
-            return
-        assert reader.browser.options.evaluate(badge) == ""
-    pytest.fail("the command never reached the page")
-
-
 def choose_from_menu(reader):
     x, y = reader.tab.evaluate("[screenX + 200, screenY + outerHeight - innerHeight + 150]")
-    until_it_arrives(
-        reader,
-        lambda: xdotool("key", "Escape", "mousemove", x, y, "click", 3, "sleep", 1, "key", "d"),
+    before = set(xdotool("search", "--onlyvisible", "--name", "").split())
+    xdotool("mousemove", x, y, "click", 3)
+    reader.wait_until(
+        lambda: set(xdotool("search", "--onlyvisible", "--name", "").split()) - before
     )
+    reader.tab.wait_for_timeout(300)
+    xdotool("key", "d")
     return reader.card()
 
 
@@ -91,9 +81,8 @@ def test_the_keys_step_through_the_images_and_open_the_panel(executable, daemon,
         reader = Reader(browser, browser.context.new_page())
         gap = "<div style='height:1500px'></div>"
         reader.tab.goto(page_url(figure("CDN/chelsea.png") + gap + figure("CDN/rocket.jpg")))
-        until_it_arrives(
-            reader, lambda: xdotool("mousemove", 900, 500, "click", 1, "key", "alt+shift+j")
-        )
+        reader.tab.wait_for_timeout(500)
+        xdotool("mousemove", 900, 500, "click", 1, "key", "alt+shift+j")
         for heard, key in (("1 of 2.*cat", "j"), ("2 of 2.*rocket", "k"), ("1 of 2", "l")):
             reader.wait_until(lambda heard=heard: re.search(heard, announcement(reader)))
             xdotool("key", f"alt+shift+{key}")
