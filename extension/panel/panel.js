@@ -9,6 +9,7 @@ const frames = new Map();
 const items = new Map();
 /** @type {chrome.runtime.Port | undefined} */
 let port;
+let latestTurn = 0;
 
 /** @param {string} frame @param {number} id */
 function newItem(frame, id) {
@@ -58,8 +59,10 @@ function receive({ frame, images, described }) {
 }
 
 async function followTab() {
+  const turn = ++latestTurn;
   const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
   const isReached = await run(tab, undefined, { annotate: true });
+  if (turn !== latestTurn) return; // Another tab has come to the front meanwhile.
   port?.disconnect();
   frames.clear();
   render();
