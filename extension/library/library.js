@@ -1,14 +1,9 @@
 // The library page: searching the pictures that were kept, and forgetting them.
 
 import { call } from "../shared/daemon.js";
-import { byId, element, onSubmit } from "../shared/elements.js";
+import { byId, element, onSubmit, say } from "../shared/elements.js";
 
 let searching = new AbortController();
-
-/** @param {string} text */
-function say(text) {
-  byId("status").textContent = text;
-}
 
 /** @param {Record<string, string>} [more] */
 async function search(more = {}) {

@@ -1,6 +1,6 @@
 // The settings, and pairing by hand. An input's name is its setting, and a radio's value is JSON.
 
-import { byId, element, onSubmit } from "../shared/elements.js";
+import { byId, element, onSubmit, say } from "../shared/elements.js";
 import { connect, verifyDaemon } from "../shared/link.js";
 import { parsePairingCode, savePairing } from "../shared/pairing.js";
 import {
@@ -14,11 +14,6 @@ import {
 
 const CONNECTED = "Connected. Nothing that Cutline sees leaves this computer.";
 const inputs = [...document.querySelectorAll("input")].filter(({ name }) => name);
-
-/** @param {string} text */
-function say(text) {
-  byId("status").textContent = text;
-}
 
 async function render() {
   const settings = await loadSettings();

@@ -1,7 +1,7 @@
 // The panel: the images of the tab in front, for those who cannot land on them in the page.
 
 import { run } from "../background/commands.js";
-import { byId, element } from "../shared/elements.js";
+import { byId, element, say } from "../shared/elements.js";
 
 /** @type {Map<string, ListedImage[]>} By frame. */
 const frames = new Map();
@@ -45,7 +45,7 @@ function render() {
     item.children[3].ariaLabel = `Describe image ${n + 1}`;
     if (list.children[n] !== item) list.insertBefore(item, list.children[n] ?? null);
   }
-  byId("status").textContent = listed.length ? "" : "No pictures to describe here, so far.";
+  say(listed.length ? "" : "No pictures to describe here, so far.");
 }
 
 /** @param {{frame: string, images?: ListedImage[], described?: number}} message */
@@ -76,7 +76,7 @@ function askForAccess() {
   port = undefined;
   frames.clear();
   render();
-  byId("status").textContent = "Press Alt+Shift+L in a page to list its images.";
+  say("Press Alt+Shift+L in a page to list its images.");
 }
 
 chrome.tabs.onActivated.addListener(followTab);

@@ -30,3 +30,8 @@ export function onSubmit(id, handle) {
     handle();
   });
 }
+
+/** @param {string} text For the page's status line. */
+export function say(text) {
+  byId("status").textContent = text;
+}

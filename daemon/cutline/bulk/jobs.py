@@ -73,7 +73,9 @@ def outcome_of(source: Source, page: OpenPage, work: Work, on_image: OnImage = i
     if port is None:
         updates = describe_page(page, request)
     else:
-        updates = remote.describe_page(port, page, request, source.address * work.remember or None)
+        kept_as = source.address if work.remember else None
+        updates = remote.describe_page(port, page, request, kept_as)
+    origin = record_of(source.address, page.snapshot, request.depth)
     latest, done = {}, 0
     for update in updates:
         position, description = update.picture, update.description
@@ -85,7 +87,6 @@ def outcome_of(source: Source, page: OpenPage, work: Work, on_image: OnImage = i
         if work.remember and port is None:
             from cutline.library.keeping import keepsake_of
 
-            origin = record_of(source.address, page.snapshot, request.depth)
             outcome.keepsakes.append(
                 keepsake_of(origin, position, description, page.content(position), describer())
             )

@@ -17,7 +17,7 @@ from cutline.process import trim_startup, usable_cores
 from cutline.sources.listing import Source
 
 # Fewer sources than this do not repay the start of a process.
-SOURCES_A_PROCESS = 16
+_SOURCES_A_PROCESS = 16
 
 _LARGEST_BATCH = 16
 _BYTES_A_PROCESS = {"captions": 1 << 29, "facets": 5 << 28, "full": 2 << 30}
@@ -26,7 +26,7 @@ _BYTES_A_PROCESS = {"captions": 1 << 29, "facets": 5 << 28, "full": 2 << 30}
 def on_all_cores(sources: Sequence[Source], work: Work) -> Iterator[Outcome]:
     cores = usable_cores()
     affordable = psutil.virtual_memory().available // _BYTES_A_PROCESS[work.request.depth]
-    count = max(min(cores, affordable, len(sources) // SOURCES_A_PROCESS), 1)
+    count = max(min(cores, affordable, len(sources) // _SOURCES_A_PROCESS), 1)
     threads = cores // count
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (threads,))
     try:

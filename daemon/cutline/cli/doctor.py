@@ -6,8 +6,6 @@ import subprocess
 from argparse import Namespace
 from collections.abc import Iterator
 
-import msgspec
-
 from cutline import __version__, folders
 from cutline.cli.console import printable
 from cutline.errors import CutlineError
@@ -18,7 +16,6 @@ from cutline.runtime.manifest import manifest
 from cutline.runtime.seal import check_seal
 from cutline.runtime.sessions import Session
 from cutline.server import client
-from cutline.server.messages import Status
 from cutline.sources.browsers import find_browser
 
 _INSTALL = "Run `cutline install`."
@@ -86,7 +83,7 @@ def _daemon() -> Iterator[Finding]:
     if port is None:
         yield "No daemon is running; the extension starts one when it needs it.", None
         return
-    status = msgspec.json.decode(client.call(port, "GET", "/v1/status"), type=Status)
+    status = client.status(port)
     if status.version != __version__:
         yield f"The daemon is version {status.version}, not {__version__}.", "Run `cutline stop`."
     elif status.models.state == "failed":

@@ -8,10 +8,10 @@ import msgspec
 
 from cutline.errors import SourceError, UsageError
 from cutline.library.entries import Selection
-from cutline.library.query import moment
+from cutline.library.query import as_image_id, moment
 from cutline.library.store import Library
 from cutline.server import client, remote
-from cutline.sources.listing import is_web_address, path_of
+from cutline.sources.listing import as_unicode, is_web_address, path_of
 from cutline.sources.saved import read_file
 
 
@@ -40,10 +40,10 @@ def _named(name: str, library: Library) -> tuple[int | None, str | None]:
     """An image's id, or else an address."""
     if is_web_address(name):
         return None, name
+    if (number := as_image_id(name)) is not None:
+        return number, None
     path = path_of(name)
-    if name.isdecimal() and len(name) < 19 and not path.exists():
-        return int(name), None
     with suppress(SourceError):
         if image := library.image_id(hashlib.sha256(read_file(path)).hexdigest()):
             return image, None
-    return None, str(path).encode(errors="replace").decode()
+    return None, as_unicode(str(path))

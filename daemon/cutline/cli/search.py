@@ -1,6 +1,5 @@
 """cutline search"""
 
-import re
 from argparse import Namespace
 from datetime import datetime
 from pathlib import Path
@@ -11,20 +10,19 @@ from cutline import folders
 from cutline.cli.console import fetch_missing_models, print_json, printable
 from cutline.errors import SourceError, UsageError
 from cutline.library.entries import Found, Hit, Search
-from cutline.library.query import FILTERS, parse_query
+from cutline.library.query import FILTERS, as_image_id, parse_query
 from cutline.library.store import Library
 from cutline.server import client, remote
+from cutline.sources.listing import as_unicode
 from cutline.sources.saved import read_file
 
 
 def run(options: Namespace) -> int:
     filters = [f'{name}:"{value}"' for name in FILTERS for value in getattr(options, name)]
-    text = " ".join([*options.query, *filters]).encode(errors="replace").decode()
+    text = as_unicode(" ".join([*options.query, *filters]))
     parse_query(text)
-    search = Search(text, options.limit)
-    if re.fullmatch("[0-9]{1,18}", options.like or "") and not Path(options.like).exists():
-        search.like = int(options.like)
-    elif options.like:
+    search = Search(text, options.limit, as_image_id(options.like or ""))
+    if options.like and search.like is None:
         try:
             search.image = read_file(Path(options.like))
         except SourceError as error:

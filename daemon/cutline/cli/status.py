@@ -2,10 +2,7 @@
 
 from argparse import Namespace
 
-import msgspec
-
 from cutline.server import HOST, client
-from cutline.server.messages import Status
 
 
 def run(options: Namespace) -> int:
@@ -13,7 +10,7 @@ def run(options: Namespace) -> int:
     if port is None:
         print("The daemon is not running. Start it with `cutline serve`.")
         return 1
-    status = msgspec.json.decode(client.call(port, "GET", "/v1/status"), type=Status)
+    status = client.status(port)
     print(f"Cutline {status.version} is running on {HOST}:{port} (process {status.pid}).")
     print(f"Models: {status.models.detail or status.models.state}")
     if (full := status.full_models) and full.state != "unused":

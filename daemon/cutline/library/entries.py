@@ -102,8 +102,13 @@ class Found(Struct):
 
 
 def site_of(address: str) -> str:
-    """Such as "example.org", from a URL or a name; empty for a file."""
+    """Such as "example.org", from a URL or a name."""
     with suppress(ValueError):
         host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
         return host.rstrip(".").removeprefix("www.").encode("idna").decode()
     return ""
+
+
+def site_of_source(source: str) -> str:
+    """Empty for a file, whose path could pass for a site's name."""
+    return site_of(source) if "://" in source else ""

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from functools import lru_cache
 from hashlib import blake2b
+from typing import get_args
 
 import numpy as np
 from nltk.stem import PorterStemmer
@@ -15,12 +16,11 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from cutline.language import words
 from cutline.language.lexicon import Lexicon
 from cutline.language.reader import Noun, Reader, Reading, Topic
-from cutline.library.entries import site_of
-from cutline.records import Description, Term
+from cutline.library.entries import site_of, site_of_source
+from cutline.records import Description, FacetName, Term
 
 Features = dict[str, float]
 PACKED = np.dtype([("key", "<i8"), ("weight", "<f2")])
-FACETS = ("object", "scene", "perceptual", "abstract")
 
 # Scripts without spaces are taken a character at a time.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -91,7 +91,7 @@ def features_of(
         add(list(bindings(reading, reader.lexicon)), 1)
         for noun in reading.nouns:
             add(_kinds(noun.senses[:1], reader.lexicon), _OF_KIND)
-    for facet in FACETS:
+    for facet in get_args(FacetName):
         term: Term
         for term in getattr(description.facets, facet):
             weight = min(0.4 + term.weight, 1) * (0.5 if facet == "perceptual" else 1)
@@ -100,7 +100,7 @@ def features_of(
             add(kinds, _OF_KIND * weight)
             names = [term.label, term.label.split()[-1], *map(name_of_kind, kinds)]
             add([filter_feature(facet, name) for name in names], 1)
-    labels = site_of(source).split(".") if "://" in source else []
+    labels = site.split(".") if (site := site_of_source(source)) else []
     add([f"site: {'.'.join(labels[n:])}" for n in range(len(labels))], 1)
     add([filter_feature("type", description.type or "")], 1)
     return found

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from cutline.fusion.english import is_countable, plural
 from cutline.language.lexicon import Lexicon
-from cutline.library.entries import Group, Sighting, site_of
+from cutline.library.entries import Group, Sighting, site_of_source
 from cutline.library.features import name_of_kind, stem, words_in
 from cutline.records import Description, Term
 
@@ -38,7 +38,8 @@ _BACKDROPS = {"woody_plant.n.01", "grass.n.01", "sky.n.01", "barrier.n.01", "way
 
 def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list[Group]:
     """Each round takes the topic that weighs most among the hits that are left."""
-    topics = [_topics_of(description, query, lexicon) for description in descriptions]
+    asked = set(map(stem, words_in(query)))
+    topics = [_topics_of(description, asked, lexicon) for description in descriptions]
     left, groups = list(range(len(topics))), list[Group]()
     while left and len(groups) < _MOST_GROUPS:
         totals: defaultdict[str, float] = defaultdict(float)
@@ -61,8 +62,7 @@ def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list
     return groups + ([Group(_OTHERS, left)] if left else [])
 
 
-def _topics_of(description: Description, query: str, lexicon: Lexicon) -> dict[str, float]:
-    asked = set(map(stem, words_in(query)))
+def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> dict[str, float]:
     topics: dict[str, float] = {}
     if description.type not in (None, "photo", "blank"):
         topics[plural(str(description.type)) if description.type != "text" else "text"] = 0.6
@@ -110,7 +110,7 @@ def filters_for(sightings: list[Sighting]) -> dict[str, list[str]]:
         counts["type"][sighting.description.type or ""] += 1
         counts["object"].update(term.label for term in facets.object[:4])
         counts["scene"].update(term.label for term in facets.scene[:2])
-        counts["site"][site_of(sighting.source) if "://" in sighting.source else ""] += 1
+        counts["site"][site_of_source(sighting.source)] += 1
     values = {
         n: [v for v, _ in c.most_common(_MOST_VALUES) if v and '"' not in v]
         for n, c in counts.items()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 from typing import get_args
 
 from cutline.errors import UsageError
@@ -13,6 +14,7 @@ FILTERS = ("object", "scene", "perceptual", "abstract", "type", "site", "since",
 
 _FILTER = re.compile(rf"""(?<!\S)({"|".join(FILTERS)}):(?:["“]([^"”]+)["”]|(\S+))""", re.I)
 _AGO = re.compile(r"([0-9]{1,4})([hdw])")
+_ID = re.compile(r"[0-9]{1,18}")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 
@@ -38,6 +40,11 @@ def parse_query(text: str) -> Query:
         else:
             query.filters.append((name, value))
     return query
+
+
+def as_image_id(name: str) -> int | None:
+    """A number is a hit's id, unless a file has that name."""
+    return int(name) if _ID.fullmatch(name) and not Path(name).exists() else None
 
 
 def moment(text: str, *, is_end: bool) -> float:

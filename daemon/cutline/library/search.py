@@ -68,10 +68,11 @@ class Searcher:
             why += [f"{likeness[row]:.0%} like the given image"] * (like is not None)
             hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
             sightings.append(sighting)
-        descriptions = [sighting.description for sighting in sightings]
-        groups = group(descriptions, query.text, self._describer.reader.lexicon)
-        if hits and not query.text and like is None:
-            groups = [Group("the latest", list(range(len(hits))))]
+        if query.text or like is not None:
+            descriptions = [sighting.description for sighting in sightings]
+            groups = group(descriptions, query.text, self._describer.reader.lexicon)
+        else:
+            groups = [Group("the latest", list(range(len(hits))))] if hits else []
         return Found(hits, groups, filters_for(sightings))
 
     def _allowed(self, query: Query) -> Mask:

@@ -13,7 +13,7 @@ import msgspec
 
 from cutline import folders
 from cutline.errors import LibraryError
-from cutline.library.entries import Entry, Keepsake, Selection, Sighting, site_of
+from cutline.library.entries import Entry, Keepsake, Selection, Sighting, site_of, site_of_source
 from cutline.records import Description
 
 # The file's `user_version` is how many of these it has been through. Add one; never edit one.
@@ -165,7 +165,7 @@ class Library:
             [
                 image,
                 source,
-                site_of(source) if "://" in source else "",
+                site_of_source(source),
                 time.time(),
                 keepsake.features,
                 keepsake.appeal,

@@ -1,6 +1,5 @@
 """Fetching a pinned file: resumed where it stopped, and kept only if its checksum is right."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from http import HTTPStatus
@@ -12,6 +11,7 @@ from rattler import Channel
 
 from cutline.errors import ModelError
 from cutline.runtime.manifest import Model, PinnedFile
+from cutline.runtime.seal import checksum_of
 
 _ATTEMPTS = 3
 _CHUNK_BYTES = 1 << 16
@@ -36,9 +36,7 @@ def download(model: Model, file: PinnedFile, folder: Path, advance: Callable[[in
                     "where it stopped. To work offline, copy a filled models folder from another "
                     "machine and set CUTLINE_MODELS to it."
                 ) from error
-    with path.open("rb") as content:
-        checksum = hashlib.file_digest(content, "sha256").hexdigest()
-    if checksum != file.sha256:
+    if checksum_of(path) != file.sha256:
         path.unlink()
         raise ModelError(
             f"{file.name} of {model.source} arrived with the wrong checksum and was deleted. "

@@ -18,7 +18,7 @@ def damaged(path: Path, folder: Path) -> ModelError:
 
 def write_seal(folder: Path) -> None:
     files = (path for path in folder.rglob("*") if path.is_file())
-    seal = {p.relative_to(folder).as_posix(): (p.stat().st_size, _checksum(p)) for p in files}
+    seal = {p.relative_to(folder).as_posix(): (p.stat().st_size, checksum_of(p)) for p in files}
     (folder / _NAME).write_bytes(msgspec.json.encode(seal))
 
 
@@ -33,10 +33,10 @@ def check_seal(folder: Path, *, thoroughly: bool = False) -> None:
     for name, (size, checksum) in seal.items():
         path = folder / name
         is_whole = path.is_file() and path.stat().st_size == size
-        if not is_whole or (thoroughly and _checksum(path) != checksum):
+        if not is_whole or (thoroughly and checksum_of(path) != checksum):
             raise damaged(path, folder)
 
 
-def _checksum(path: Path) -> str:
+def checksum_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from cutline import folders
 from cutline.errors import CutlineError
 from cutline.server import HOST, credentials
+from cutline.server.messages import Status
 
 _LOST = "the daemon stopped answering; run this again"
 
@@ -61,13 +63,16 @@ def lines(port: int, path: str, body: object) -> Iterator[dict[str, Any]]:
     raise CutlineError(_LOST)
 
 
+def status(port: int) -> Status:
+    return msgspec.json.decode(call(port, "GET", "/v1/status"), type=Status)
+
+
 def version(port: int) -> str:
+    """It asks nothing of the rest of the status, which may differ in another version."""
     return str(msgspec.json.decode(call(port, "GET", "/v1/status"))["version"])
 
 
 def stop(port: int) -> None:
-    from filelock import FileLock, Timeout  # Slow to import.
-
     call(port, "POST", "/v1/stop")
     try:
         FileLock(lock_file(), timeout=15).acquire().lock.release()

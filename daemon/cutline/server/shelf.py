@@ -1,4 +1,4 @@
-"""The library as the daemon uses it. All but `thumbnail` belong on the models' thread."""
+"""The library as the daemon uses it. All but the static methods belong on the models' thread."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING

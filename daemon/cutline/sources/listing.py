@@ -33,7 +33,7 @@ class Source(Struct, frozen=True):
     @property
     def address(self) -> str:
         """What leads back to it from anywhere."""
-        return _valid(self.location) if self.offset is None else self.name
+        return as_unicode(self.location) if self.offset is None else self.name
 
 
 def is_web_address(source: str) -> bool:
@@ -46,7 +46,7 @@ def path_of(source: str) -> Path:
 
 
 def sources_in(given: str) -> Iterator[Source]:
-    name = _valid(given)
+    name = as_unicode(given)
     if is_web_address(given):
         yield Source(name, given)
         return
@@ -101,9 +101,9 @@ def _in_warc(name: str, path: Path) -> Iterator[Source]:
         if page.url is None:
             yield Source(f"{name}#{page.offset}", error="not a WARC record, or a damaged one")
         else:
-            yield Source(_valid(page.url), str(path), page.offset)
+            yield Source(as_unicode(page.url), str(path), page.offset)
 
 
-def _valid(name: str) -> str:
+def as_unicode(name: str) -> str:
     """A file's name need not be valid Unicode, but JSON must be."""
     return name.encode(errors="replace").decode()

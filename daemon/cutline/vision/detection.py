@@ -16,9 +16,9 @@ from cutline.runtime.sessions import Session
 
 _PROMPTS = ("{}", "a photo of a {}")
 _LEAST_SCORE, _SHARE_OF_BEST = 0.08, 0.4
-# Two boxes are around one thing if they share this much of their union, or of the smaller.
 # Asked for a rare thing, the model gives weak boxes to related ones: a rocket for a spacesuit.
 _LEAST_IF_RARE = 0.2
+# Two boxes are around one thing if they share this much of their union, or of the smaller.
 _SAME_THING, _PART_OF_IT = 0.4, 0.75
 _MOST_BOXES = 30
 _MOST_SQUEEZED = 1.5
