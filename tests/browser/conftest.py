@@ -7,7 +7,7 @@ from cutline.demo.browser import extended_browser
 from cutline.demo.site import served
 from cutline.records import Request
 from cutline.server import credentials
-from cutline.sources.browsers import find_browser
+from cutline.sources.browsers import NO_CALLS_HOME, find_browser
 from cutline.sources.opener import Opener
 from tests.browser.reader import Reader, with_all_sites
 from tests.support import PROSE
@@ -53,7 +53,8 @@ def render(opener, tmp_path):
 @pytest.fixture(scope="module")
 def browser(executable, daemon, tmp_path_factory):
     extension = with_all_sites(tmp_path_factory.mktemp("copy") / "extension")
-    with extended_browser(executable, headless=True, extension=extension) as extended:
+    options = {"extension": extension, "switches": NO_CALLS_HOME}
+    with extended_browser(executable, headless=True, **options) as extended:
         extended.pair(credentials.pairing_code(daemon.port))
         yield extended
 

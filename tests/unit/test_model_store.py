@@ -1,5 +1,7 @@
 import hashlib
+import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -77,18 +79,28 @@ def test_a_model_is_fetched_once_and_converted(install):
     assert install(ranged) == []
 
 
-def test_a_cut_download_says_so_and_goes_on_where_it_stopped(install):
+def cut_and_then_silent(request):
+    status, headers, body = cut_short(request)
+    return status, headers, body if request.headers["Range"] == "bytes=0-" else b""
+
+
+def test_a_download_that_gets_no_further_says_so_and_later_goes_on_where_it_stopped(install):
     with pytest.raises(ModelError, match=r"could not download model\.safetensors.*CUTLINE_MODELS"):
-        install(cut_short)
+        install(cut_and_then_silent)
     assert "dinov2" in store.missing("facets")
     (request,) = install(ranged)
-    assert request.headers["Range"] != "bytes=0-"
+    assert request.headers["Range"] == "bytes=70000-"
+    assert "dinov2" not in store.missing("facets")
+
+
+def test_a_download_outlasts_any_number_of_drops_while_it_advances(install):
+    assert len(install(cut_short)) == len(CHECKPOINT) // 70_000 + 1 > 5
     assert "dinov2" not in store.missing("facets")
 
 
 def test_a_server_that_cannot_resume_starts_the_file_again(install):
-    with pytest.raises(ModelError):
-        install(cut_short)
+    with pytest.raises(ModelError, match="connection was lost"):
+        install(lambda _: (200, {"Content-Length": len(CHECKPOINT)}, CHECKPOINT[:70_000]))
     install(lambda _: (200, {}, CHECKPOINT))
     assert "dinov2" not in store.missing("facets")
 
@@ -100,8 +112,20 @@ def test_a_changed_file_is_refused_and_not_kept(install):
 
 
 def test_a_refusal_names_the_status(install):
-    with pytest.raises(ModelError, match="answered 429"):
-        install(lambda _: (429, {}, b""))
+    with pytest.raises(ModelError, match="answered 403"):
+        install(lambda _: (403, {}, b""))
+
+
+def test_a_busy_hub_is_given_the_time_that_it_asks_for_and_learns_nothing(install, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    ready = time.monotonic() + 2
+
+    def busy(request):
+        return (429, {"Retry-After": 2}, b"") if time.monotonic() < ready else ranged(request)
+
+    _, second = install(busy)
+    assert "dinov2" not in store.missing("facets")
+    assert not re.search("hf_secret|hf_hub|torch", str(second.headers))
 
 
 def test_callers_at_once_download_once(install):

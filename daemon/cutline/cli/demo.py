@@ -20,7 +20,7 @@ from cutline.demo.browser import ExtendedBrowser, extended_browser
 from cutline.demo.site import served, write_site
 from cutline.errors import CutlineError
 from cutline.server import client, credentials
-from cutline.sources.browsers import find_browser
+from cutline.sources.browsers import NO_CALLS_HOME, find_browser
 
 
 def run(options: Namespace) -> int:
@@ -32,7 +32,8 @@ def run(options: Namespace) -> int:
     elif executable is None:
         complain("no Chromium was found to load the extension in, so the demo is printed")
     else:
-        with suppress(BrowserError), extended_browser(executable, headless=False) as browser:
+        window = extended_browser(executable, headless=False, switches=NO_CALLS_HOME)
+        with suppress(BrowserError), window as browser:
             _show(browser, page)
             return 0
         complain("this browser loads no extension from the command line, so the demo is printed")

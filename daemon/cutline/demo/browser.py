@@ -1,6 +1,6 @@
 """A browser with the extension loaded and paired."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from playwright.sync_api import BrowserContext, Page, sync_playwright
 from playwright.sync_api import Error as BrowserError
 
 from cutline import folders
-from cutline.sources.browsers import can_sandbox
+from cutline.sources.browsers import can_sandbox, environment_with
 
 _START_MS = 20_000
 
@@ -44,7 +44,12 @@ class ExtendedBrowser:
 
 @contextmanager
 def extended_browser(
-    executable: str, *, headless: bool, extension: Path | None = None, profile: Path | None = None
+    executable: str,
+    *,
+    headless: bool,
+    extension: Path | None = None,
+    profile: Path | None = None,
+    switches: Sequence[str] = (),
 ) -> Iterator[ExtendedBrowser]:
     """Raises Playwright's Error if the browser will not start, or will not load the extension."""
     folder = extension or folders.shipped("extension")
@@ -59,7 +64,9 @@ def extended_browser(
                 f"--disable-extensions-except={folder}",
                 f"--load-extension={folder}",
                 "--window-size=1280,900",
+                *switches,
             ],
+            env=environment_with(scratch),
         )
         with context:
             # The extension opens this page when it is installed.

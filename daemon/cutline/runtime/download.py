@@ -1,11 +1,14 @@
 """Fetching a pinned file: resumed where it stopped, and kept only if its checksum is right."""
 
 import os
+import time
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 import requests
+from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.utils import http_stream_backoff, httpx
 from pypi_simple import PyPISimple
 from rattler import Channel
 
@@ -13,29 +16,33 @@ from cutline.errors import ModelError
 from cutline.runtime.manifest import Model, PinnedFile
 from cutline.runtime.seal import checksum_of
 
-_ATTEMPTS = 3
-_CHUNK_BYTES = 1 << 16
-# Seconds to connect, and of silence. A mirror may say nothing while it fills its own cache.
-_TIMEOUTS = (15, 300)
+# An attempt that gets further than any before it is not counted.
+_FRUITLESS_ATTEMPTS = 3
+# A mirror may say nothing while it fills its own cache.
+_CONNECTING_SECONDS, _SILENT_SECONDS = 15, 300
+_FAILURES = (httpx.HTTPError, requests.RequestException, OfflineModeIsEnabled)
 
 
 def download(model: Model, file: PinnedFile, folder: Path, advance: Callable[[int], None]) -> None:
     """Put `file` into `folder`, telling `advance` how many of its bytes are there."""
     path = folder / file.name
     path.touch()
-    for attempts_left in reversed(range(_ATTEMPTS)):
+    furthest, fruitless = path.stat().st_size, 0
+    while path.stat().st_size < file.size:
         try:
-            if path.stat().st_size < file.size:
-                _fetch_rest(_address(model, file), path, advance)
+            _fetch_rest(_address(model, file), path, advance)
             break
-        except requests.RequestException as error:
-            if not attempts_left:
+        except _FAILURES as error:
+            fruitless = 0 if path.stat().st_size > furthest else fruitless + 1
+            furthest = max(furthest, path.stat().st_size)
+            if fruitless == _FRUITLESS_ATTEMPTS or _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
                 raise ModelError(
                     f"could not download {file.name} of {model.source} from {model.origin}: "
                     f"{_cause(error)}. Check the connection and try again; the download goes on "
                     "where it stopped. To work offline, copy a filled models folder from another "
                     "machine and set CUTLINE_MODELS to it."
                 ) from error
+            time.sleep(fruitless)
     if checksum_of(path) != file.sha256:
         path.unlink()
         raise ModelError(
@@ -54,26 +61,39 @@ def _address(model: Model, file: PinnedFile) -> str:
             return f"{Channel('conda-forge').base_url}noarch/{file.name}"
         case "pypi":
             with PyPISimple() as index:
-                packages = index.get_project_page(model.source, timeout=_TIMEOUTS).packages
-            return {package.filename: package.url for package in packages}[file.name]
+                page = index.get_project_page(model.source, timeout=_SILENT_SECONDS)
+            return {package.filename: package.url for package in page.packages}[file.name]
 
 
 def _fetch_rest(url: str, path: Path, advance: Callable[[int], None]) -> None:
-    headers = {"Range": f"bytes={path.stat().st_size}-", "Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUTS) as response:
+    """The hub's client waits out a 429. Its own downloader would lose up to 10 MB at each drop."""
+    with http_stream_backoff(
+        "GET",
+        url,
+        headers={"Range": f"bytes={path.stat().st_size}-", "Accept-Encoding": "identity"},
+        timeout=httpx.Timeout(_SILENT_SECONDS, connect=_CONNECTING_SECONDS),
+        retry_on_exceptions=(),
+        retry_on_status_codes=HTTPStatus.TOO_MANY_REQUESTS,
+    ) as response:
         response.raise_for_status()
         resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
         with path.open("ab" if resumed else "wb") as output:
-            for chunk in response.iter_content(_CHUNK_BYTES):
+            for chunk in response.iter_bytes():
                 output.write(chunk)
                 advance(output.tell())
 
 
-def _cause(error: requests.RequestException) -> str:
-    if error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, requests.exceptions.SSLError):
+def _status(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
+def _cause(error: Exception) -> str:
+    if status := _status(error):
+        return f"the server answered {status}"
+    if isinstance(error, OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE is set"
+    if "certificate" in str(error).lower():
         return "the server's certificate is not trusted"
-    if isinstance(error, requests.ConnectionError):
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | requests.ConnectionError):
         return "the server cannot be reached"
     return "the connection was lost"

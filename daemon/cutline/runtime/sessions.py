@@ -16,6 +16,7 @@ from cutline.runtime.seal import damaged
 OVERFLOW_PROBE = "overflow-probe.onnx"
 PROBE_WIDTH = 64
 
+# For a program that imported onnxruntime before Cutline could turn its telemetry off.
 onnxruntime.disable_telemetry_events()
 
 

@@ -1,4 +1,4 @@
-"""Finding an installed Chromium, Chrome or Edge."""
+"""Finding an installed Chromium, Chrome or Edge, and starting it so that it leaves no trace."""
 
 import os
 import shutil
@@ -21,6 +21,14 @@ _WINDOWS_PROGRAMS = (
 )
 _WINDOWS_FOLDERS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
 
+# A browser asks its maker for updates, accounts and the meaning of a page's forms. With these it
+# reaches only this machine, where a tab may be given a proxy.
+NO_CALLS_HOME = (
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *localhost",
+    "--autofill-server-url=data:,",
+)
+
 
 def find_browser() -> str | None:
     """The browser named by CUTLINE_BROWSER, or else the first one installed."""
@@ -34,6 +42,12 @@ def find_browser() -> str | None:
         if folder in os.environ
     ]
     return next(filter(None, map(shutil.which, [*_COMMANDS, *mac, *windows])), None)
+
+
+def environment_with(scratch: str) -> dict[str, str | float | bool]:
+    """Whatever its profile, a browser would put crash dumps and caches into the home folder."""
+    names = ("CHROME_CONFIG_HOME", "BREAKPAD_DUMP_LOCATION", "XDG_CACHE_HOME")
+    return {**os.environ, **dict.fromkeys(names, scratch)}
 
 
 def can_sandbox() -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import msgspec
 from playwright.sync_api import (
@@ -22,7 +23,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from cutline import folders
 from cutline.errors import SourceError
 from cutline.page.snapshot import Snapshot
-from cutline.sources.browsers import can_sandbox
+from cutline.sources.browsers import NO_CALLS_HOME, can_sandbox, environment_with
 from cutline.sources.guard import AddressGuard
 from cutline.sources.page import OpenPage, inline_image
 from cutline.sources.saved import SavedPage
@@ -53,6 +54,7 @@ class Renderer(ExitStack):
     def __init__(self, executable: str) -> None:
         super().__init__()
         self._executable = executable
+        self._scratch = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
         self._driver: Playwright | None = None
         self._browsers: dict[bool, Browser] = {}
 
@@ -130,7 +132,8 @@ class Renderer(ExitStack):
             self._browsers[online] = self._driver.chromium.launch(
                 executable_path=self._executable,
                 chromium_sandbox=can_sandbox(),
-                args=[_NO_DIRECT_WEBRTC if online else _NO_NETWORK],
+                args=[*NO_CALLS_HOME, _NO_DIRECT_WEBRTC] if online else [_NO_NETWORK],
+                env=environment_with(self._scratch),
             )
         return self._browsers[online]
 
