@@ -1,6 +1,7 @@
 """What tests of several kinds share."""
 
 import io
+import json
 import os
 import subprocess
 import sys
@@ -9,12 +10,15 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from cutline.page.figures import Figures
 from cutline.page.markup import read_html
 
+# Files as each released version wrote them.
+STORED = Path(__file__).parent / "stored"
 CUTLINE = [sys.executable, "-m", "cutline"]
 PROSE = (
     "<p>The council met on Tuesday evening to settle the budget for the coming year, and after "
@@ -30,6 +34,14 @@ def cutline(*arguments, **environment):
         env={**os.environ, **environment},
         timeout=120,
     )
+
+
+def exported(**environment):
+    return [json.loads(line) for line in cutline("export", **environment).stdout.splitlines()]
+
+
+def kept_pages():
+    return sorted(seen["source"] for entry in exported() for seen in entry["sightings"])
 
 
 def wait_until(condition, seconds=60, pause=time.sleep):
@@ -52,6 +64,15 @@ def encoded(image, format="PNG", **options):
     content = io.BytesIO()
     image.save(content, format, **options)
     return content.getvalue()
+
+
+def statement(account, balance):
+    """Two of these look the same to the models."""
+    sheet = Image.new("RGB", (800, 600), "white")
+    lines = ["Statement", account, *(f"Payment {n}: 120.00" for n in range(7)), f"Balance: {balance}"]  # fmt: skip
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(sheet).text((40, 30 + 55 * row), line, "black", ImageFont.load_default(24))
+    return encoded(sheet)
 
 
 def figures_without_layout(html):

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from cutline.pipeline import describe_page, record_of
 from cutline.records import Depth, PageDescription, Request
@@ -27,12 +27,11 @@ def describe(
 ) -> PageDescription:
     """Describe the images of a URL, a saved page or an image file.
 
-    Raises SourceError if the source cannot be read, and ModelError if a model cannot be had.
+    Raises ValueError on a wrong argument, SourceError if the source cannot be read, and
+    ModelError if a model cannot be had.
     """
-    if depth not in get_args(Depth):
-        raise ValueError(f"depth must be one of {get_args(Depth)}, not {depth!r}")
     name = os.fspath(source)
-    request = Request.needed_for(depth, tuple(labels), ask)
+    request = Request.checked(depth, labels, ask)
 
     def work() -> PageDescription:
         with Opener(render=render) as opener, opener.open(name) as page:

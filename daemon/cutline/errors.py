@@ -1,16 +1,27 @@
 """Failures that the user can act on. Their messages are shown as they are."""
 
+import re
+
+_LOGIN = re.compile(r"(?<=://)[^/?#\s]*@")
+
 
 class CutlineError(Exception):
     """The base of every expected failure."""
 
     exit_status = 1
 
+    def __init__(self, message: str) -> None:
+        super().__init__(_LOGIN.sub("", message))  # A library may have quoted an address.
+
 
 class UsageError(CutlineError):
     """A command was given something that it cannot work with."""
 
     exit_status = 2
+
+
+class RequestError(UsageError, ValueError):
+    """A depth, labels or a question that cannot be used."""
 
 
 class SourceError(CutlineError):
@@ -27,3 +38,13 @@ class ModelError(CutlineError):
 
 class LibraryError(CutlineError):
     """The library could not be opened, read or written."""
+
+
+def unexpected(error: BaseException) -> str:
+    """What to say of a fault of Cutline's own, which must cost one image or page and no more.
+
+    Raises again what has to end the whole run. A panic in a Rust library is no Exception.
+    """
+    if isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit | CutlineError):
+        raise error
+    return _LOGIN.sub("", f"Cutline failed on it: {error!r}")

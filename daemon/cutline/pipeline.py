@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from cutline.errors import unexpected
 from cutline.fusion.summary import summarise
-from cutline.page.addresses import shortened
+from cutline.logins import without_login
+from cutline.page.addresses import as_recorded
 from cutline.page.article import main_text
 from cutline.page.figures import Figure, Figures
 from cutline.page.snapshot import Snapshot
@@ -52,7 +54,7 @@ def record_of(source: str, snapshot: Snapshot, depth: Depth) -> PageDescription:
     """A page's record, as yet without its images."""
     language = snapshot.language.strip().replace("_", "-").partition("-")[0].lower()
     return PageDescription(
-        source=source,
+        source=without_login(source),
         title=snapshot.title or None,
         language=language or None,
         models=revisions(depth),
@@ -75,20 +77,26 @@ def describe_page(
             pending.append((figure, description))
 
     for figure, first in pending:
-        content = page.content(figure.image.number)
-        first = replace(first, sha256=first.sha256 or _fingerprint(content))
-        words = figures.words_about(figure)
-        for description, is_final in describer().describe(
-            first, words, content, study.context, request
-        ):
-            yield Update(figure.image.number, description, is_final)
+        description = first
+        try:
+            content = page.content(figure.image.number)
+            description = replace(first, sha256=first.sha256 or _fingerprint(content))
+            steps = describer().describe(
+                description, figures.words_about(figure), content, study.context, request
+            )
+            for description, is_final in steps:
+                yield Update(figure.image.number, description, is_final)
+        except BaseException as error:
+            # A sentence that was still growing has not been checked.
+            failed = replace(description, sentence=None, problem=unexpected(error))
+            yield Update(figure.image.number, failed, True)
 
 
 def _first_description(page: OpenPage, figure: Figure) -> Description:
     image = figure.image
     description = Description(
         index=page.snapshot.pictures[image.number].index,
-        url=shortened(image.url),
+        url=as_recorded(image.url),
         sha256=_fingerprint(page.at_hand(image.number, image.url)),
         kind=image.kind,
         box=image.box,

@@ -1,12 +1,19 @@
 """What Cutline says about a page: the one typed record behind the CLI, HTTP and Python."""
 
-from typing import Literal, Self
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal, Self, get_args
 
 from msgspec import Struct, field
+
+from cutline.errors import RequestError
 
 SCHEMA = 1
 MAX_LABELS = 5000
 MAX_QUESTION = 500
+# What binary files, and bytes in another encoding, turn into.
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in CSS pixels of the page."""
@@ -34,12 +41,28 @@ class Request(Struct, frozen=True):
     ask: str | None = None
 
     @classmethod
-    def needed_for(
-        cls, depth: Depth, labels: tuple[str, ...], ask: str | None, *, remember: bool = False
+    def checked(
+        cls, depth: Depth, labels: Iterable[str], ask: str | None, *, remember: bool = False
     ) -> Self:
-        """A question takes depth "full", and the library at least "facets"."""
+        """From what a user gave, through any interface. Raises RequestError.
+
+        A question takes depth "full", and the library at least "facets".
+        """
+        if depth not in get_args(Depth):
+            raise RequestError(f"depth must be one of {', '.join(get_args(Depth))}, not {depth!r}")
+        if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+            raise RequestError('labels must be a list, such as ["cat"]')
+        listed = list(islice(labels, MAX_LABELS + 1))
+        if len(listed) > MAX_LABELS or not all(map(_is_text, listed)):
+            raise RequestError(f"labels must be at most {MAX_LABELS:,} texts, none of them blank")
+        if ask is not None and not (_is_text(ask) and len(ask.strip()) <= MAX_QUESTION):
+            raise RequestError(f"a question must be a text of 1 to {MAX_QUESTION} characters")
         least: Depth = "facets" if remember and depth == "captions" else depth
-        return cls("full" if ask else least, labels, ask)
+        return cls("full" if ask else least, tuple(dict.fromkeys(listed)), ask)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and not _NO_TEXT.search(value)
 
 
 class Caption(Struct):

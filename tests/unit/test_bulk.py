@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import io
 import json
 import os
 import signal
@@ -14,38 +13,14 @@ import pytest
 from distributed import LocalCluster
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from cutline.bulk.jobs import Work, describe_in_turn
 from cutline.records import Request
 from cutline.sources.listing import sources_in
-from tests.support import CUTLINE, PROSE, cutline, photo_bytes
+from tests.archives import CAT, article, record, records
+from tests.support import CUTLINE, cutline
 
-CAT = photo_bytes("chelsea.png")
 QUICK = ["--depth", "captions", "--no-render", "--json"]
-
-
-def article(caption, image="/cat.png"):
-    return f'{PROSE}<figure><img src="{image}"><figcaption>{caption}</figcaption></figure>'.encode()
-
-
-def record(url, body, media_type="text/html", status="200 OK", headers=(), packed=True):
-    output = io.BytesIO()
-    writer = WARCWriter(output, gzip=packed)
-    head = StatusAndHeaders(status, [("Content-Type", media_type), *headers], "HTTP/1.1")
-    writer.write_record(
-        writer.create_warc_record(url, "response", io.BytesIO(body), len(body), http_headers=head)
-    )
-    return output.getvalue()
-
-
-def records(count, packed=True):
-    pages = [
-        record(f"https://example.org/{n}", article(f"Owl number {n}"), packed=packed)
-        for n in range(count)
-    ]
-    return [*pages, record("https://example.org/cat.png", CAT, "image/png", packed=packed)]
 
 
 def pages_of(text):

@@ -129,10 +129,21 @@ def test_a_pages_text_stays_text_in_the_terminal_and_the_report(tmp_path):
     assert "&lt;script&gt;alert(1)" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_a_report_never_overwrites_its_source(tmp_path):
-    (page := tmp_path / "p.html").write_text(PAGE, "utf-8")
-    assert cutline("describe", page, *QUICK, "--html", page).returncode == 2
-    assert page.read_text("utf-8") == PAGE
+def test_an_output_overwrites_nothing_but_an_earlier_one(tmp_path):
+    pages = [tmp_path / name for name in ("a.html", "b.html", "cutline-chromium.zip")]
+    for page in pages:
+        page.write_text(PAGE, "utf-8")
+    for command in (
+        ["describe", *QUICK, "--html", *pages[:2]],
+        ["describe", *QUICK, "--html", pages[0], pages[0]],
+        ["describe", *QUICK, "--resume", *pages[:2]],
+        ["install", "--zip", tmp_path],
+    ):
+        assert cutline(*command).returncode == 2
+    assert [page.read_text("utf-8") for page in pages] == [PAGE] * 3
+    for _ in range(2):
+        assert cutline("describe", pages[0], *QUICK, "--html", tmp_path / "r.html").returncode == 0
+        assert cutline("install", "--zip", tmp_path / "zips").returncode == 0
 
 
 def test_a_label_list_as_windows_saves_it(site, tmp_path, models):

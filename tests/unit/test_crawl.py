@@ -2,6 +2,7 @@
 
 import json
 import time
+from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
@@ -81,6 +82,70 @@ def test_an_image_on_every_page_is_content_only_where_it_has_its_own_caption(mod
     assert roles == [["content", "decorative"]] * 4 + [["content"]]
     assert found[0]["images"][0]["type"] == "photo"
     assert [request.path for request in seen].count("/ad.png") == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "is_followed"),
+    [
+        ("noindex, NoFollow", False),
+        ("none", False),
+        ("cutline: nofollow", False),
+        ("max-snippet: 20, nofollow", False),
+        ("otherbot: noindex, nofollow", True),
+        ("max-image-preview: none", True),
+    ],
+)
+def test_a_header_can_forbid_following_links(header, is_followed):
+    start = (200, {**HTML, "X-Robots-Tag": header}, links("/a").encode())
+    with mock_server(website({"/": start, "/a": ""})) as (url, _):
+        assert len(crawl(url)[1]) == 1 + is_followed
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("when", [lambda: 2, lambda: formatdate(time.time() + 3, usegmt=True)])
+def test_a_busy_server_gets_its_rest_and_the_page_is_read(status, when):
+    def answer(request):
+        answered = website({"/": links("/a"), "/a": ""})(request)
+        return (status, {"Retry-After": when()}, b"") if len(seen) == 3 else answered
+
+    with mock_server(answer) as (url, seen):
+        _, found = crawl(url)
+    assert [page["error"] for page in found] == [None, None]
+    assert seen[3].time - seen[2].time > 1.9
+
+
+def test_a_server_that_wants_a_long_rest_is_left_alone():
+    pages = {"/": links("/a", "/b"), "/a": (429, {"Retry-After": 3600}, b""), "/b": ""}
+    with mock_server(website(pages)) as (url, seen):
+        result, _ = crawl(url)
+    assert (seen[-1].path, "3600 s of rest" in result.stderr) == ("/a", True)
+
+
+def test_a_redirect_in_any_encoding_is_followed_and_a_bad_one_costs_one_page():
+    pages = {
+        "/": links("/old", "/bad", "/last"),
+        "/old": (301, {"Location": "/caf\xe9"}, b""),
+        "/caf%E9": "",
+        "/bad": (301, {"Location": "http://[\xff"}, b""),
+        "/last": "",
+    }
+    with mock_server(website(pages)) as (url, _):
+        result, found = crawl(url)
+    assert [page["error"] is None for page in found] == [True, True, False, True]
+    assert "Traceback" not in result.stderr
+
+
+def test_a_start_that_forwards_is_followed_and_one_that_needs_scripts_is_named():
+    pages = {
+        "/": (200, HTML, b"<meta http-equiv=refresh content='0; url=/frames'>"),
+        "/frames": (200, HTML, b"<frameset><frame src=/a></frameset>"),
+        "/a": "<img>",
+        "/app": (200, HTML, b"<div id=root></div><script src=app.js></script>"),
+    }
+    with mock_server(website(pages)) as (url, _):
+        assert [len(page["images"]) for page in crawl(url)[1]] == [0, 1]
+        result, _ = crawl(f"{url}/app")
+    assert (result.returncode, "until its scripts run" in result.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("address", ["127.0.0.1", "10.1.2.3", "192.168.0.1", "::1", "::ffff:10.0.0.1", "0.0.0.0", "fd00::1"])  # fmt: skip

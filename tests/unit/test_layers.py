@@ -9,7 +9,8 @@ import cutline
 
 # Each may import from those before it, and not from those beside it.
 LAYERS = [
-    {"arrays", "errors", "folders", "process", "records"},
+    {"arrays", "caches", "errors", "folders", "logins", "process"},
+    {"records"},
     {"runtime"},
     {"page", "language", "vision"},
     {"fusion", "sources"},

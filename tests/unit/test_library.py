@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 
 from cutline import folders
 from cutline.errors import LibraryError, UsageError
-from cutline.library import store
-from cutline.library.entries import Search, Selection
+from cutline.library import file
+from cutline.library.entries import Search
 from cutline.library.query import FILTERS, parse_query
 from cutline.library.search import Searcher
+from cutline.library.selection import Selection
 from cutline.library.store import Library
 from cutline.pipeline import describer
 from models.fit_search import captioned
@@ -157,7 +158,7 @@ def test_forgetting_leaves_no_trace_in_the_files(library):
 WRITER = """
 import itertools, pickle, sys
 from cutline.library.store import Library
-keepsake, library = pickle.load(sys.stdin.buffer), Library()
+keepsake, library = pickle.load(sys.stdin.buffer), Library().__enter__()
 for number in itertools.count():
     print(library.keep(f"page {number}", None, [keepsake])[0], flush=True)
 """
@@ -178,11 +179,11 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(library):
 def test_migrations_keep_what_is_there_and_a_newer_format_is_refused(library, monkeypatch):
     fill(library, ["An owl"])
     with monkeypatch.context() as later:
-        later.setattr(store, "MIGRATIONS", (*store.MIGRATIONS, "CREATE TABLE more (x)"))
+        later.setattr(file, "MIGRATIONS", (*file.MIGRATIONS, "CREATE TABLE more (x)"))
         with Library() as migrated:
             assert migrated.count() == 1
-    with pytest.raises(LibraryError, match="newer Cutline"):
-        Library()
+    with pytest.raises(LibraryError, match="newer Cutline"), Library():
+        pass
 
 
 def test_a_damaged_library_is_named_and_left_alone(own_home):

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cutline.api import apart
-from cutline.errors import CutlineError, SourceError, UnreadableImageError
+from cutline.errors import SourceError, UnreadableImageError, unexpected
 from cutline.library.entries import Keepsake
 from cutline.pipeline import describe_page, describer, record_of
 from cutline.records import PageDescription, Request
@@ -53,19 +53,23 @@ def describe_in_turn(
 ) -> Iterator[Outcome]:
     with Opener(render=work.render) as opener:
         for source in sources:
-            try:
-                with _opened(source, opener) as page:
-                    outcome = outcome_of(source, page, work, on_image)
-            except SourceError as error:
-                outcome = failed(source.name, error)
-            except CutlineError:
-                raise
-            except Exception as error:  # One page in a million must not end the run.
-                outcome = failed(source.name, f"Cutline failed on it: {error!r}")
-            yield outcome
+            yield outcome_of(source, _opened(source, opener), work, on_image)
 
 
-def outcome_of(source: Source, page: OpenPage, work: Work, on_image: OnImage = int) -> Outcome:
+def outcome_of(
+    source: Source, opening: AbstractContextManager[OpenPage], work: Work, on_image: OnImage = int
+) -> Outcome:
+    """One page in a million must not end the run."""
+    try:
+        with opening as page:
+            return _described(source, page, work, on_image)
+    except SourceError as error:
+        return failed(source.name, error)
+    except BaseException as error:
+        return failed(source.name, unexpected(error))
+
+
+def _described(source: Source, page: OpenPage, work: Work, on_image: OnImage) -> Outcome:
     request = work.request
     outcome = Outcome(record_of(source.name, page.snapshot, request.depth), source.address)
     page = replace(page, obtain=lru_cache(remote.IMAGES_A_REQUEST)(page.obtain))
@@ -95,14 +99,17 @@ def outcome_of(source: Source, page: OpenPage, work: Work, on_image: OnImage = i
     return outcome
 
 
-def _opened(source: Source, opener: Opener) -> AbstractContextManager[OpenPage]:
+@contextmanager
+def _opened(source: Source, opener: Opener) -> Iterator[OpenPage]:
     if source.error:
         raise SourceError(source.error)
     if source.offset is None:
-        return opener.open(source.location)
-    from cutline.sources.warc import open_archive
+        with opener.open(source.location) as page:
+            yield page
+    else:
+        from cutline.sources.warc import open_archive
 
-    return nullcontext(open_archive(Path(source.location)).page(source.offset))
+        yield open_archive(Path(source.location)).page(source.offset)
 
 
 def _small_copy(content: bytes | None) -> bytes | None:

@@ -1,64 +1,218 @@
-"""The file of `--resume`: JSON lines that a later run goes on from."""
+"""The file of `--resume`: JSON lines that a later run goes on from.
 
-from collections import Counter
-from collections.abc import Iterable
+The lines are the plain records. What they answer is in a second file, FILE.resume: the request,
+and a note on each line. Version 0.2.0 wrote no notes, so a line without one is judged by itself.
+"""
+
+import hashlib
+import os
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
+from cutline.bulk.jobs import Work
 from cutline.errors import UsageError
 from cutline.records import Depth, PageDescription
-from cutline.runtime.manifest import revisions
-from cutline.sources.listing import Source
+from cutline.sources.listing import Source, as_unicode, path_of
 
-_LINE_START = b'{"source":'
+_DIFFERENCES = {
+    "depth": "at another depth",
+    "labels": "with other --labels",
+    "ask": "with another --ask",
+    "render": "with another choice of --no-render",
+}
+
+Stamps = dict[str, tuple[int, int] | None]
+"""Each file's size and time of change, or None if it is missing."""
 
 
-class _Header(msgspec.Struct):
-    source: str
+class _Asked(Struct, tag="request"):
+    depth: Depth
+    labels: tuple[str, ...]
+    ask: str | None
+    render: bool
+
+
+class _Line(PageDescription, kw_only=True):
+    """Another program's JSON may have a source too, but not all these."""
+
     error: str | None
     models: dict[str, str]
 
 
+class _Note(Struct, tag="note"):
+    source: str
+    """The same whatever path leads to it."""
+    files: Stamps
+    """The source's own, and those of its images."""
+    address: str | None
+    """Under which the library would have it; None if it has no content image."""
+    digest: str = ""
+    """Of its line."""
+
+
 class Journal:
-    """A source that failed is tried again, and its failure is written only once."""
+    """A source is read again if it failed or has changed, but no line is written twice."""
 
-    def __init__(self, path: Path, depth: Depth) -> None:
-        self._path = path
-        self._done: Counter[str] = Counter()
+    def __init__(self, path: Path, work: Work) -> None:
+        self._path, self._notes_path = path, path.with_name(f"{path.name}.resume")
+        self._asked = _Asked(**asdict(work.request), render=work.render)
         self._failed: set[str] = set()
-        with path.open("a+b") as file:
-            file.seek(0)
-            whole = 0
-            for line in file:
-                if not line.endswith(b"\n") and _LINE_START.startswith(line[: len(_LINE_START)]):
-                    file.truncate(whole)  # The earlier run was stopped in the middle of it.
-                    break
-                self._note(line, depth)
-                whole += len(line)
+        self._unnoted: defaultdict[str, deque[_Note]] = defaultdict(deque)
+        self._expected: deque[_Note] = deque()
+        self._done = self._read()
 
-    def remaining(self, sources: Iterable[Source]) -> list[Source]:
-        """An archive may hold one address several times."""
+    def remaining(self, sources: Iterable[Source], kept: Collection[str] | None) -> list[Source]:
+        """Their records must be added in turn. With `kept`, those that the library lacks too."""
         left = []
-        for source in sources:
-            self._done[source.name] -= 1
-            if self._done[source.name] < 0:
+        for identity, source in _identified(sources).items():
+            begun = _Note(identity, _stamps([source.location]), source.address)
+            note = self._done.get(identity) or self._adopted(source, begun)
+            is_kept = kept is None or (note and (note.address is None or note.address in kept))
+            if not (note and is_kept and note.files == _stamps(note.files)):
                 left.append(source)
+                self._expected.append(begun)
         return left
 
     def add(self, page: PageDescription) -> None:
-        if not (page.error and page.source in self._failed):
-            with self._path.open("ab") as file:
-                file.write(msgspec.json.encode(page) + b"\n")
-
-    def _note(self, line: bytes, depth: Depth) -> None:
-        try:
-            header = msgspec.json.decode(line, type=_Header)
-        except ValueError as error:
-            raise UsageError(f"--resume {self._path}: not Cutline's JSON lines") from error
-        if header.error:
-            self._failed.add(header.source)
-        elif header.models.keys() != revisions(depth).keys():
-            raise UsageError(f"--resume {self._path}: it was begun at another depth than {depth}")
+        begun = self._expected.popleft()
+        if page.error:
+            is_new = _real(page.source) not in self._failed
         else:
-            self._done[header.source] += 1
+            note, earlier = _completed(begun, page), self._done.get(begun.source)
+            is_new = earlier is None or earlier.digest != note.digest
+            _append(self._notes_path, note)  # First, since a note without its line is passed over.
+        if is_new:
+            _append(self._path, page)
+
+    def _read(self) -> dict[str, _Note]:
+        lines = list(_lines(self._notes_path, _Asked | _Note, b'{"type":'))
+        begun_with = next((line for line in lines if isinstance(line, _Asked)), None)
+        notes = [note for note in lines if isinstance(note, _Note)]
+        # Two sources can have the same line, as two captures of one page do.
+        owners: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for note in notes:
+            owners[note.digest][note.source] = None
+        present = set()
+        for page in _lines(self._path, _Line, b'{"source":'):
+            if page.error:
+                self._failed.add(_real(page.source))
+            elif begun_with and (waiting := owners[digest := _digest(page)]):
+                self._check(begun_with)
+                del waiting[owner := next(iter(waiting))]
+                present.add((owner, digest))
+            else:
+                self._check(_shown_by(page, self._asked))
+                self._unnoted[_real(page.source)].append(_completed(_Note("", {}, "?"), page))
+        with self._path.open("ab"):
+            self._last_written = self._path.stat().st_mtime_ns
+        if not present:
+            self._notes_path.write_bytes(msgspec.json.encode(self._asked) + b"\n")
+        return {note.source: note for note in notes if (note.source, note.digest) in present}
+
+    def _check(self, begun_with: _Asked) -> None:
+        for name, difference in _DIFFERENCES.items():
+            if getattr(begun_with, name) != getattr(self._asked, name):
+                raise UsageError(
+                    f"--resume {self._path}: it was begun {difference}; "
+                    "give the same options as then, or another file"
+                )
+
+    def _adopted(self, source: Source, begun: _Note) -> _Note | None:
+        """A note on a line that had none. A file that is newer than the lines has changed."""
+        if not (waiting := self._unnoted.get(_real(source.name))):
+            return None
+        line = waiting.popleft()
+        files = {
+            name: None if stamp and stamp[1] > self._last_written else stamp
+            for name, stamp in (line.files | begun.files).items()
+        }
+        note = _Note(begun.source, files, line.address and begun.address, line.digest)
+        _append(self._notes_path, note)
+        self._done[note.source] = note
+        return note
+
+
+def _identified(sources: Iterable[Source]) -> dict[str, Source]:
+    captures: Counter[tuple[str, str]] = Counter()
+    found: dict[str, Source] = {}
+    for source in sources:
+        identity = _real(source.name)
+        if source.offset is not None:  # An archive may hold one address several times.
+            captures[capture := (source.location, source.name)] += 1
+            identity = f"{_real(source.location)} {source.name} {captures[capture]}"
+        found.setdefault(identity, source)
+    return found
+
+
+def _shown_by(page: PageDescription, asked: _Asked) -> _Asked:
+    """The request of a line without a note: the given one, but for what the line contradicts."""
+    seen = [image for image in page.images if image.type]
+    is_full = any("SmolVLM" in model for model in page.models)
+    depth: Depth = "full" if is_full else "facets" if page.models else "captions"
+    labels = {region.label for image in seen for region in image.regions}
+    has_answers = any(image.answer is not None for image in seen)
+    return replace(
+        asked,
+        depth=depth,
+        labels=asked.labels if labels <= set(asked.labels) else (),
+        ask=asked.ask if not seen or has_answers == bool(asked.ask) else "",
+    )
+
+
+def _completed(begun: _Note, page: PageDescription) -> _Note:
+    content = [image.url for image in page.images if image.role == "content"]
+    files = _stamps(url for url in content if url.startswith("file:")) | begun.files
+    return _Note(begun.source, files, begun.address if content else None, _digest(page))
+
+
+def _digest(page: PageDescription) -> str:
+    """Whatever name its source was given by."""
+    return hashlib.sha256(msgspec.json.encode(replace(page, source=""))).hexdigest()[:32]
+
+
+def _real(name: str) -> str:
+    """One name for a file. An address stays as it is."""
+    with suppress(ValueError):
+        if name.startswith("file:") or "://" not in name:
+            return as_unicode(os.path.realpath(path_of(name)))
+    return name
+
+
+def _stamps(names: Iterable[str]) -> Stamps:
+    stamps: Stamps = {}
+    for name in (name for name in map(_real, filter(None, names)) if "://" not in name):
+        stamps[name] = None
+        with suppress(OSError, ValueError):
+            status = Path(name).stat()
+            stamps[name] = (status.st_size, status.st_mtime_ns)
+    return stamps
+
+
+def _lines(path: Path, kind: Any, start: bytes) -> Iterator[Any]:
+    """Mends the last line, if a run was stopped in it. Leaves any other kind of file alone."""
+    if not path.exists():
+        return
+    with path.open("r+b") as file:
+        for line in file:
+            try:
+                yield msgspec.json.decode(line, type=kind)
+            except ValueError as error:
+                is_cut = not line.endswith(b"\n") and not isinstance(error, msgspec.ValidationError)
+                if not (is_cut and start.startswith(line[: len(start)])):
+                    raise UsageError(f"--resume: {path} is not Cutline's JSON lines") from error
+                file.truncate(file.tell() - len(line))
+            else:
+                if not line.endswith(b"\n"):
+                    file.write(b"\n")
+
+
+def _append(path: Path, record: object) -> None:
+    with path.open("ab") as file:
+        file.write(msgspec.json.encode(record) + b"\n")

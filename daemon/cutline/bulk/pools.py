@@ -20,7 +20,8 @@ from cutline.sources.listing import Source
 _SOURCES_A_PROCESS = 16
 
 _LARGEST_BATCH = 16
-_BYTES_A_PROCESS = {"captions": 1 << 29, "facets": 5 << 28, "full": 2 << 30}
+# The models, and the decoded pixels of the largest image allowed.
+_BYTES_A_PROCESS = {"captions": 1 << 29, "facets": 6 << 28, "full": 9 << 28}
 
 
 def on_all_cores(sources: Sequence[Source], work: Work) -> Iterator[Outcome]:

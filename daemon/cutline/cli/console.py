@@ -26,10 +26,14 @@ def print_json(record: object) -> None:
     sys.stdout.flush()
 
 
+class _Complaints(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in record.getMessage().splitlines():
+            complain(line)
+
+
 def show_warnings() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("cutline: %(message)s"))
-    logging.getLogger("cutline").addHandler(handler)
+    logging.getLogger("cutline").addHandler(_Complaints())
 
 
 def fetch_missing_models(depth: Depth) -> None:

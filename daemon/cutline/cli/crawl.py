@@ -1,7 +1,7 @@
 """cutline crawl"""
 
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from cutline.bulk.jobs import failed, outcome_of
 from cutline.cli.console import fetch_missing_models, show_warnings
@@ -16,15 +16,18 @@ def run(options: Namespace) -> int:
     """A dead link is reported, but only a start page that cannot be read is a failure."""
     show_warnings()
     if not is_web_address(options.url):
-        raise UsageError(f"{options.url}: a crawl starts at an http:// or https:// address")
+        raise UsageError("a crawl starts at an http:// or https:// address")
     work, has_started = work_from(options, render=False), False
     visits = crawl(options.url, options.max_pages, options.delay)
     with Output(options) as output, closing(visits):
         for url, page in visits:
-            if isinstance(page, SourceError):
-                output.add(failed(url, page))
-                continue
-            has_started = True
-            fetch_missing_models(work.request.depth)
-            output.add(outcome_of(Source(url, url), page, work, output.show_progress))
+            if not isinstance(page, SourceError):
+                fetch_missing_models(work.request.depth)
+                outcome = outcome_of(
+                    Source(url, url), nullcontext(page), work, output.show_progress
+                )
+            else:
+                outcome = failed(url, page)
+            has_started |= not outcome.page.error
+            output.add(outcome)
     return int(not has_started)

@@ -14,6 +14,7 @@ from cutline.cli.output import Output
 from cutline.cli.report import is_report
 from cutline.cli.work import work_from
 from cutline.errors import UsageError
+from cutline.library.store import Library
 from cutline.records import Request
 from cutline.runtime import store
 from cutline.sources.listing import Source, path_of, sources_in
@@ -35,8 +36,8 @@ def run(options: Namespace) -> int:
             raise UsageError(
                 "--html cannot go with --resume, since it would lack the earlier pages"
             )
-        journal = Journal(Path(options.resume), work.request.depth)
-        sources = journal.remaining(sources)
+        journal = Journal(Path(options.resume), work)
+        sources = journal.remaining(sources, _kept_pages() if work.remember else None)
     with Output(options, sources, journal) as output:
         readable = [source for source in sources if not source.error]
         if readable and not options.scheduler:
@@ -48,6 +49,11 @@ def run(options: Namespace) -> int:
         for outcome in outcomes:
             output.add(outcome)
     return int(output.has_failure)
+
+
+def _kept_pages() -> set[str]:
+    with Library() as library:
+        return library.sources()
 
 
 def _outcomes(

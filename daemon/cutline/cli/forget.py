@@ -3,47 +3,65 @@
 import hashlib
 from argparse import Namespace
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
+from cutline.cli.console import complain
 from cutline.errors import SourceError, UsageError
-from cutline.library.entries import Selection
+from cutline.library import store
 from cutline.library.query import as_image_id, moment
-from cutline.library.store import Library
+from cutline.library.selection import Selection
 from cutline.server import client, remote
-from cutline.sources.listing import as_unicode, is_web_address, path_of
+from cutline.sources.listing import WARC_SUFFIXES, as_unicode, is_web_address, path_of, sources_in
 from cutline.sources.saved import read_file
 
 
 def run(options: Namespace) -> int:
-    with Library() as library:
-        image, address = _named(options.image, library) if options.image else (None, None)
-        since = moment(options.since, is_end=False) if options.since else None
-        until = moment(options.until, is_end=True) if options.until else None
-        try:
-            selection = Selection(image, address, options.site, since, until, options.all)
-        except ValueError as error:
-            raise UsageError(str(error)) from error
-        # A daemon has descriptions and an index in its memory too.
-        if port := remote.usable_port():
-            answer = client.call(port, "POST", "/v1/forget", selection)
-            count = msgspec.json.decode(answer)["forgotten"]
-        else:
-            count = library.forget(selection)
-    print(
-        f"Forgot {count:,} {'image' if count == 1 else 'images'}." if count else "Nothing matches."
-    )
+    selection, name = _selection(options), options.image
+    # A daemon has descriptions and an index in its memory too.
+    if port := remote.usable_port():
+        count = msgspec.json.decode(client.call(port, "POST", "/v1/forget", selection))["forgotten"]
+    else:
+        if port := client.running_port():  # One of another version would keep all that.
+            client.stop(port)
+        count = store.forget(selection)
+    if count:
+        print(f"Forgot {count:,} {'image' if count == 1 else 'images'}.")
+        return 0
+    print("The library is empty." if selection.all else "Nothing matches.")
+    if selection.address and not is_web_address(name) and not path_of(name).exists():
+        complain(f"{name}: no such file or folder; to name a site, use --site")
     return 0
 
 
-def _named(name: str, library: Library) -> tuple[int | None, str | None]:
-    """An image's id, or else an address."""
-    if is_web_address(name):
-        return None, name
-    if (number := as_image_id(name)) is not None:
-        return number, None
+def _selection(options: Namespace) -> Selection:
+    name, sites = options.image, options.site
+    image = address = None
+    if name and name.startswith("*.") and not sites:
+        sites = [name]
+    elif name and (image := as_image_id(name)) is None:
+        address = [name] if is_web_address(name) else _addresses_of(name)
+    since = moment(options.since, is_end=False) if options.since else None
+    until = moment(options.until, is_end=True) if options.until else None
+    try:
+        return Selection(image, address, sites, since, until, options.all)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+
+
+def _addresses_of(name: str) -> list[str]:
+    """All that the library may know a file or a folder by."""
     path = path_of(name)
+    addresses = [str(path)]
+    if not path.exists() and "/" in name:
+        addresses.append(f"https://{name}")  # As a browser shows an address.
+    for archive in filter(_is_archive, path.rglob("*") if path.is_dir() else [path]):
+        addresses += [page.address for page in sources_in(str(archive)) if not page.error]
     with suppress(SourceError):
-        if image := library.image_id(hashlib.sha256(read_file(path)).hexdigest()):
-            return image, None
-    return None, as_unicode(str(path))
+        addresses.append(hashlib.sha256(read_file(path)).hexdigest())
+    return list(map(as_unicode, addresses))
+
+
+def _is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(WARC_SUFFIXES)

@@ -106,9 +106,10 @@ def _finding(search: ArgumentParser, forget: ArgumentParser) -> None:
         "image",
         nargs="?",
         metavar="IMAGE",
-        help="an id from search, or the file or URL of an image or a page",
+        help="an id from search, the file or URL of an image or a page, a folder or a WARC file",
     )
-    for name in ("site", "since", "until"):
+    option("--site", action="append", help="images seen on this site; may be repeated")
+    for name in ("since", "until"):
         option(f"--{name}", help=f"images {filters[name]}")
     option("--all", action="store_true", help="everything")
 

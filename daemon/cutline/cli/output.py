@@ -24,7 +24,9 @@ class Output(ExitStack):
         super().__init__()
         self.has_failure = False
         self._as_json, self._journal = options.json, journal
-        self._library = self.enter_context(Library()) if options.remember else None
+        if options.remember:
+            with Library():  # One that cannot be used is to be named before any work.
+                pass
         self._report = Report(Path(options.html), sources) if options.html else None
         self._total, self._done, self._told = len(sources), 0, time.monotonic()
         self.callback(self._clear_progress)
@@ -33,8 +35,9 @@ class Output(ExitStack):
         """Nothing is shown before it has been kept."""
         page = outcome.page
         self._clear_progress()
-        if self._library and outcome.keepsakes:
-            self._library.keep(outcome.address, page.title, outcome.keepsakes)
+        if outcome.keepsakes:
+            with Library() as library:
+                library.keep(outcome.address, page.title, outcome.keepsakes)
         if self._report:
             self._report.add(page, outcome.pictures)
         if page.error:

@@ -23,7 +23,9 @@ class Report:
     def __init__(self, path: Path, sources: Sequence[Source]) -> None:
         if path.is_dir() or not path.parent.is_dir():
             raise UsageError(f"--html {path}: not a file in an existing folder")
-        if path.exists():
+        if path.is_file() and path.stat().st_size:
+            if not is_report(path):
+                raise UsageError(f"--html {path}: this file exists, and is no report of Cutline's")
             files = {source.location for source in sources}
             if any(Path(file).is_file() and path.samefile(file) for file in files):
                 raise UsageError(f"--html {path}: the report would overwrite this source")

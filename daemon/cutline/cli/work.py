@@ -7,15 +7,13 @@ from w3lib.encoding import html_to_unicode
 
 from cutline.bulk.jobs import Work
 from cutline.errors import SourceError, UsageError
-from cutline.records import MAX_LABELS, MAX_QUESTION, Request
+from cutline.records import Request
 from cutline.sources.saved import read_file
 
 
 def work_from(options: Namespace, *, render: bool) -> Work:
     labels = _read_labels(options.labels) if options.labels else ()
-    if options.ask is not None and not 0 < len(options.ask.strip()) <= MAX_QUESTION:
-        raise UsageError(f"--ask takes a question of 1 to {MAX_QUESTION} characters")
-    request = Request.needed_for(options.depth, labels, options.ask, remember=options.remember)
+    request = Request.checked(options.depth, labels, options.ask, remember=options.remember)
     return Work(request, render, options.remember, copy_pictures=bool(options.html))
 
 
@@ -25,8 +23,6 @@ def _read_labels(name: str) -> tuple[str, ...]:
     except SourceError as error:
         raise UsageError(f"--labels {name}: {error}") from error
     labels = tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
-    if "\0" in text or not 0 < len(labels) <= MAX_LABELS:
-        raise UsageError(
-            f"--labels {name}: must be text with 1 to {MAX_LABELS:,} labels, one a line"
-        )
+    if not labels:
+        raise UsageError(f"--labels {name}: the file holds no label")
     return labels

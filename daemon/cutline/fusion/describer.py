@@ -21,7 +21,7 @@ from cutline.fusion.wording import Claim, gather_claims
 from cutline.language.phrases import Phrase
 from cutline.language.reader import Reader, Reading, Topic
 from cutline.records import Caption, Depth, Description, Evidence, PageWords, Request
-from cutline.vision.exposure import Exposure, impressions_of
+from cutline.vision.exposure import Exposure
 from cutline.vision.narration import OPENINGS
 from cutline.vision.probing import Prober
 from cutline.vision.reading_order import title_of
@@ -104,9 +104,8 @@ class Describer:
             yield description, is_final
 
     def forget(self) -> None:
-        """Drop all that is held of the images seen so far."""
+        """Drop the descriptions that are held."""
         self._finished.clear()
-        impressions_of.cache_clear()
 
     def _describe(
         self,

@@ -5,10 +5,12 @@ import hashlib
 import json
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from cutline import folders
+from cutline.errors import UsageError
 
 _ONLY_FOR = {
     "chromium": ("key", "minimum_chrome_version", "side_panel", "service_worker", "sidePanel"),
@@ -50,9 +52,19 @@ def write_zip(target: Path, family: str) -> None:
     manifest["background"] = {k: v for k, v in manifest["background"].items() if k not in foreign}
     files = _files(folders.shipped("extension"))
     files["manifest.json"] = json.dumps(manifest, indent=2).encode()
+    if target.exists() and not _is_our_zip(target):
+        raise UsageError(f"{target}: this file exists, and is no package of Cutline's")
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+
+
+def _is_our_zip(path: Path) -> bool:
+    """A store's signature, which would be lost, makes it the user's."""
+    with suppress(zipfile.BadZipFile, KeyError, ValueError), zipfile.ZipFile(path) as archive:
+        is_signed = any(name.startswith("META-INF/") for name in archive.namelist())
+        return json.loads(archive.read("manifest.json"))["name"] == "Cutline" and not is_signed
+    return False
 
 
 def _manifest() -> dict[str, Any]:

@@ -9,6 +9,8 @@ from msgspec import Meta, Struct
 from cutline.records import Description
 
 MOST_HITS = 1000
+# A packed feature is its key and then its weight.
+KEY_BYTES, FEATURE_BYTES = 8, 10
 ImageId = Annotated[int, Meta(ge=0, lt=2**62)]
 
 
@@ -48,26 +50,6 @@ class Entry(Struct):
     """Little-endian 16-bit floats."""
 
 
-class Selection(Struct, forbid_unknown_fields=True):
-    """The sightings that meet all of these. Times are in seconds since 1970."""
-
-    image: ImageId | None = None
-    address: str | None = None
-    """Of a page or an image."""
-    site: Annotated[str, Meta(min_length=1)] | None = None
-    since: float | None = None
-    until: float | None = None
-    all: bool = False
-
-    def __post_init__(self) -> None:
-        if self.all == any(
-            v is not None for v in (self.image, self.address, self.site, self.since, self.until)
-        ):
-            raise ValueError("name an image, a site or a period, or else all")
-        if self.site is not None and not site_of(self.site):
-            raise ValueError(f"“{self.site}” is not the name of a site")
-
-
 class Search(Struct, forbid_unknown_fields=True):
     q: str = ""
     limit: Annotated[int, Meta(ge=1, le=MOST_HITS)] = 20
@@ -99,14 +81,20 @@ class Found(Struct):
     groups: list[Group] = []
     filters: dict[str, list[str]] = {}
     """Values that would narrow these hits down."""
+    scope: dict[str, str | float] = {}
+    """The query's site and period, as conditions for forgetting no more than was searched."""
+
+
+def host_of(address: str) -> str:
+    """Such as "www.example.org", from a URL, a name or "*." and a name."""
+    with suppress(ValueError):
+        host = urlsplit(f"//{address.strip().split('://', 1)[-1]}").hostname
+        return (host or "").removeprefix("*.").strip(".").encode("idna").decode()
+    return ""
 
 
 def site_of(address: str) -> str:
-    """Such as "example.org", from a URL or a name."""
-    with suppress(ValueError):
-        host = urlsplit(address if "://" in address else f"//{address}").hostname or ""
-        return host.rstrip(".").removeprefix("www.").encode("idna").decode()
-    return ""
+    return host_of(address).removeprefix("www.")
 
 
 def site_of_source(source: str) -> str:

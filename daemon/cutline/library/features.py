@@ -16,11 +16,11 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from cutline.language import words
 from cutline.language.lexicon import Lexicon
 from cutline.language.reader import Noun, Reader, Reading, Topic
-from cutline.library.entries import site_of, site_of_source
+from cutline.library.entries import FEATURE_BYTES, KEY_BYTES, site_of, site_of_source
 from cutline.records import Description, FacetName, Term
 
 Features = dict[str, float]
-PACKED = np.dtype([("key", "<i8"), ("weight", "<f2")])
+PACKED = np.dtype([("key", f"<i{KEY_BYTES}"), ("weight", f"<f{FEATURE_BYTES - KEY_BYTES}")])
 
 # Scripts without spaces are taken a character at a time.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -41,7 +41,7 @@ stem = lru_cache(50_000)(PorterStemmer().stem)
 
 
 def key_of(feature: str) -> int:
-    digest = blake2b(feature.encode(errors="replace"), digest_size=8).digest()
+    digest = blake2b(feature.encode(errors="replace"), digest_size=KEY_BYTES).digest()
     return int.from_bytes(digest, "little", signed=True)
 
 

@@ -77,7 +77,7 @@ class Index:
         if state == self._state:
             return
         # Full segments stay as they are, unless something was erased.
-        is_erased = state[0] != self._state[0]
+        is_erased = state[0] != self._state[0] or state[1] < self._state[1]
         segments = [
             s for s in self._segments if len(s.columns) == _ROWS_A_SEGMENT and not is_erased
         ]

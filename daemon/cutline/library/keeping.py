@@ -1,6 +1,5 @@
 """Making a described image ready for the library."""
 
-import io
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -10,14 +9,13 @@ from msgspec.structs import replace
 from cutline.errors import UnreadableImageError
 from cutline.library.entries import Keepsake
 from cutline.library.features import features_of, pack
+from cutline.library.twins import thumbnail_of
 from cutline.records import Description, PageDescription
 from cutline.runtime.manifest import manifest
 from cutline.vision.exposure import Exposure
 
 if TYPE_CHECKING:
     from cutline.fusion.describer import Describer
-
-_THUMBNAIL_SIDE = 256
 
 
 def embedding_model() -> str:
@@ -44,11 +42,8 @@ def keepsake_of(
     )
     with suppress(UnreadableImageError):
         if content and description.type:
-            exposure, jpeg = Exposure(content), io.BytesIO()
-            thumbnail = exposure.decoded.image.copy()
-            thumbnail.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
-            thumbnail.save(jpeg, "JPEG", quality=75)
-            keepsake.thumbnail = jpeg.getvalue()
+            exposure = Exposure(content)
+            keepsake.thumbnail = thumbnail_of(exposure.decoded.image)
             vector = describer.eyes.embedded(exposure)[0]
             keepsake.vector = vector.astype("<f2").tobytes()
             # A picture that is close to many texts would win queries meant for others.

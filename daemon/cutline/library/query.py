@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from math import isfinite
 from pathlib import Path
 from typing import get_args
 
 from cutline.errors import UsageError
+from cutline.library.entries import site_of
 from cutline.records import ImageType
 
 MAX_QUERY = 500
@@ -24,6 +26,13 @@ class Query:
     filters: list[tuple[str, str]] = field(default_factory=list)
     since: float = float("-inf")
     until: float = float("inf")
+
+    def scope(self) -> dict[str, str | float]:
+        """Its conditions on where and when. Of several sites, a hit is on the narrowest."""
+        period = {"since": self.since, "until": self.until}
+        sites = sorted((site_of(value) for name, value in self.filters if name == "site"), key=len)
+        scope: dict[str, str | float] = {"site": sites[-1]} if sites else {}
+        return scope | {name: end for name, end in period.items() if isfinite(end)}
 
 
 def parse_query(text: str) -> Query:

@@ -73,7 +73,7 @@ class Searcher:
             groups = group(descriptions, query.text, self._describer.reader.lexicon)
         else:
             groups = [Group("the latest", list(range(len(hits))))] if hits else []
-        return Found(hits, groups, filters_for(sightings))
+        return Found(hits, groups, filters_for(sightings), query.scope())
 
     def _allowed(self, query: Query) -> Mask:
         seen = self.index.columns["seen"]
@@ -142,16 +142,16 @@ class Searcher:
         return [*([f"words: {', '.join(words)}"] if words else []), *reasons]
 
     def _hit(self, row: int, sighting: Sighting, score: float, why: list[str]) -> Hit:
-        description = sighting.description
+        description, image = sighting.description, int(self.index.columns[row]["image"])
         return Hit(
             sighting.source,
             description.index,
             description.url,
             round(score, 3),
             why,
-            id=int(self.index.columns[row]["image"]),
+            id=image,
             title=sighting.title,
             summary=description.summary or description.alt or "",
             seen=datetime.fromtimestamp(sighting.seen, UTC).isoformat(timespec="seconds"),
-            has_thumbnail=description.type is not None,
+            has_thumbnail=self._library.thumbnail(image) is not None,
         )

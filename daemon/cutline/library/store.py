@@ -1,46 +1,27 @@
-"""The library's file. An image has one row, and a sighting for each place where it was seen."""
+"""What the library holds: a row for an image, and a sighting for each place where it was seen."""
 
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from operator import mul
-from struct import unpack
 from typing import Any, Self
 
 import msgspec
 
 from cutline import folders
 from cutline.errors import LibraryError
-from cutline.library.entries import Entry, Keepsake, Selection, Sighting, site_of, site_of_source
+from cutline.library import file, twins
+from cutline.library.entries import Entry, Keepsake, Sighting, site_of_source
+from cutline.library.revisits import without_loss
+from cutline.library.selection import Selection, place_test
+from cutline.logins import without_login
 from cutline.records import Description
 
-# The file's `user_version` is how many of these it has been through. Add one; never edit one.
-MIGRATIONS = (
-    """
-    CREATE TABLE images (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE);
-    CREATE TABLE thumbnails (
-        image INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE, jpeg BLOB NOT NULL);
-    CREATE TABLE embeddings (
-        image INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
-        model TEXT NOT NULL, vector BLOB NOT NULL);
-    CREATE TABLE sightings (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        image INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
-        source TEXT NOT NULL, site TEXT NOT NULL, seen REAL NOT NULL, features BLOB NOT NULL,
-        appeal REAL, url TEXT NOT NULL,
-        UNIQUE (image, source));
-    CREATE INDEX sightings_by_url ON sightings (url);
-    CREATE TABLE descriptions (
-        sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-        wording BLOB NOT NULL, title TEXT, models TEXT NOT NULL, json TEXT NOT NULL);
-    CREATE TABLE erasures (count INTEGER NOT NULL);
-    INSERT INTO erasures VALUES (0);
-    """,
-)
-_WAITING_SECONDS = 60
-_SAME_PICTURE = 0.95
+_TWINS_TRIED = 8
+# Erasing a sighting takes up to so much free space, until the journal has been emptied.
+_BYTES_A_SIGHTING = 400_000
 
 
 @dataclass(frozen=True)
@@ -53,21 +34,24 @@ class IndexRow:
     vector: bytes | None
 
 
-class Library:
-    """Raises LibraryError. Use it from one thread at a time."""
+def forget(selection: Selection) -> int:
+    """Returns how many sightings it erased."""
+    if selection.all or not folders.library().exists():
+        return file.erase(folders.library())
+    with Library() as library:
+        return library.forget(selection)
 
-    def __init__(self) -> None:
-        self._path = folders.library()
-        with self._explained():
-            # SQLite gives its journals the mode of this file.
-            if not self._path.exists():
-                self._path.touch(0o600)
-            self._db = sqlite3.connect(
-                self._path, _WAITING_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._migrate()
+
+class Library:
+    """Raises LibraryError. Use it from one thread at a time.
+
+    The file is open only inside `with`, which should be brief: the user may delete or replace it.
+    """
 
     def __enter__(self) -> Self:
+        self._path = folders.library()
+        with file.explained(self._path):
+            self._db = file.connect(self._path)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -76,27 +60,45 @@ class Library:
     def keep(self, source: str, title: str | None, keepsakes: Sequence[Keepsake]) -> list[int]:
         """The images' ids. Once it returns they are on the disk."""
         with self._writing():
-            return [self._keep(source, title, keepsake) for keepsake in keepsakes]
+            return [self._keep(without_login(source), title, keepsake) for keepsake in keepsakes]
 
     def forget(self, selection: Selection) -> int:
         """Erases sightings, and the images that have no other. Returns how many sightings."""
-        site = site_of(selection.site) if selection.site else None
-        with self._writing():
-            count = self._db.execute(
-                """DELETE FROM sightings WHERE (:image IS NULL OR image = :image)
-                AND (:address IS NULL OR :address IN (source, url))
-                AND (:site IS NULL OR substr('.' || site, -length(:site) - 1) = '.' || :site)
-                AND (:since IS NULL OR seen >= :since) AND (:until IS NULL OR seen < :until)""",
-                {**msgspec.structs.asdict(selection), "site": site},
-            ).rowcount
-            self._db.execute("DELETE FROM images WHERE id NOT IN (SELECT image FROM sightings)")
-            self._db.execute("UPDATE erasures SET count = count + 1")
-        with self._explained():
+        query = """SELECT s.id, image, source, url, key FROM sightings s
+            JOIN images i ON i.id = image WHERE image = coalesce(?, image)
+            AND seen >= coalesce(?, seen) AND seen < coalesce(?, seen + 1) ORDER BY s.id"""
+        is_meant = place_test(selection)
+        rows = self._all(query, selection.image, selection.since, selection.until)
+        doomed = [(sighting, image) for sighting, image, *place in rows if is_meant(*place)]
+        at_once = shutil.disk_usage(self._path).free // _BYTES_A_SIGHTING + 1
+        for start in range(0, len(doomed), at_once):
+            with self._writing():
+                for sighting, image in doomed[start : start + at_once]:
+                    self._erase(sighting, image)
+                self._db.execute("UPDATE erasures SET count = count + 1")
+            self._all("PRAGMA wal_checkpoint")
+        try:
             # Rows that once moved between pages have left copies, which only a rewrite clears.
             self._db.execute("VACUUM")
             if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise LibraryError("another program is reading the library; run this again")
-        return count
+                raise sqlite3.OperationalError("another program is reading it")
+        except sqlite3.Error as error:
+            raise LibraryError(
+                f"the records are erased, but {self._path} may hold traces until it is rewritten, "
+                f"which failed: {error}; run this again later"
+            ) from error
+        return len(doomed)
+
+    def sources(self) -> set[str]:
+        return {source for (source,) in self._all("SELECT DISTINCT source FROM sightings")}
+
+    def kept_as(self, source: str, description: Description, thumbnail: bytes) -> int | None:
+        """The id of this picture, if it has been kept from this page."""
+        query = """SELECT image FROM sightings JOIN images i ON i.id = image
+            WHERE key = ? AND source = ?"""
+        key = self._key_of(description, thumbnail)
+        found: int | None = self._one(query, key, without_login(source))
+        return found
 
     def count(self) -> int:
         return int(self._one("SELECT count(*) FROM images"))
@@ -106,10 +108,6 @@ class Library:
         return self._one("SELECT count FROM erasures"), self._one(
             "SELECT max(id) FROM sightings"
         ) or 0
-
-    def image_id(self, key: str) -> int | None:
-        found: int | None = self._one("SELECT id FROM images WHERE key = ?", key)
-        return found
 
     def thumbnail(self, image: int) -> bytes | None:
         found: bytes | None = self._one("SELECT jpeg FROM thumbnails WHERE image = ?", image)
@@ -136,7 +134,7 @@ class Library:
     def entries(self) -> Iterator[Entry]:
         query = """SELECT id, key, jpeg, model, vector FROM images
             LEFT JOIN thumbnails t ON t.image = id LEFT JOIN embeddings e ON e.image = id"""
-        with self._explained():
+        with file.explained(self._path):
             for image, key, jpeg, model, vector in self._db.execute(query):
                 sightings = list(self._sightings("image = ?", image))
                 yield Entry(image, key, sightings, jpeg, model, vector)
@@ -149,16 +147,26 @@ class Library:
             yield Sighting(source, title, seen, msgspec.json.decode(models), described)
 
     def _keep(self, source: str, title: str | None, keepsake: Keepsake) -> int:
-        run, description = self._db.execute, keepsake.description
-        key = self._twin_of(keepsake) or description.sha256 or f"{source}#{keepsake.position}"
+        run, place = self._db.execute, f"{source}#{keepsake.position}"
+        key = self._key_of(keepsake.description, keepsake.thumbnail) or place
         run("INSERT OR IGNORE INTO images (key) VALUES (?)", [key])
         (image,) = run("SELECT id FROM images WHERE key = ?", [key]).fetchone()
         if keepsake.thumbnail and keepsake.vector:
-            run("REPLACE INTO thumbnails VALUES (?, ?)", [image, keepsake.thumbnail])
+            # A twin's pixels never replace those that are there.
+            put = "REPLACE" if key == keepsake.description.sha256 else "INSERT OR IGNORE"
+            run(f"{put} INTO thumbnails VALUES (?, ?)", [image, keepsake.thumbnail])
+            run(f"{put} INTO embeddings VALUES (?, ?, ?)", [image, keepsake.model, keepsake.vector])
             run(
-                "REPLACE INTO embeddings VALUES (?, ?, ?)", [image, keepsake.model, keepsake.vector]
+                """DELETE FROM images WHERE key = ?
+                AND EXISTS (SELECT 1 FROM sightings WHERE image = images.id AND url = ?)""",
+                [place, keepsake.description.url],
             )
-            run("DELETE FROM images WHERE key = ?", [f"{source}#{keepsake.position}"])
+        query = """SELECT id, features, wording FROM sightings JOIN descriptions ON sighting = id
+            WHERE image = ? AND source = ?"""
+        for number, features, wording in self._all(query, image, source):
+            for earlier in self._sightings("id = ?", number):
+                keepsake = without_loss(keepsake, earlier, features, wording)
+        description = keepsake.description
         run("DELETE FROM sightings WHERE image = ? AND source = ?", [image, source])
         sighting = run(
             "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -179,41 +187,36 @@ class Library:
         )
         return int(image)
 
-    def _twin_of(self, keepsake: Keepsake) -> str | None:
-        """The key of the same picture in other bytes, as each screenshot of it has."""
-        url, vector = keepsake.description.url, keepsake.vector
-        if not vector or not url.startswith("http"):
-            return None
-        query = """SELECT key, vector FROM sightings s JOIN images i ON i.id = s.image
-            JOIN embeddings e ON e.image = s.image WHERE url = ? AND model = ?
-            ORDER BY s.id DESC LIMIT 3"""
-        layout = f"<{len(vector) // 2}e"
-        for key, other in self._all(query, url, keepsake.model):
-            if sum(map(mul, unpack(layout, vector), unpack(layout, other))) >= _SAME_PICTURE:
-                return str(key)
-        return None
+    def _key_of(self, description: Description, thumbnail: bytes | None) -> str | None:
+        """That of its own bytes, unless they are new and the same picture is here in others."""
+        is_known = self._one("SELECT id FROM images WHERE key = ?", description.sha256)
+        if thumbnail and not is_known and description.url.startswith("http"):
+            query = """SELECT s.id, key, jpeg FROM sightings s JOIN images i ON i.id = s.image
+                JOIN thumbnails t ON t.image = s.image WHERE url = ? ORDER BY s.id DESC LIMIT ?"""
+            for number, key, other in self._all(query, description.url, _TWINS_TRIED):
+                seen = self.sighting(number)
+                is_other = not seen or twins.read_differently(description, seen.description)
+                if not is_other and twins.look_the_same(thumbnail, other):
+                    return str(key)
+        return description.sha256
 
-    def _migrate(self) -> None:
-        if self._one("PRAGMA user_version") > len(MIGRATIONS):
-            raise LibraryError(f"{self._path} was written by a newer Cutline; upgrade to open it")
-        for setting in (
-            "journal_mode=WAL",
-            "synchronous=FULL",
-            "foreign_keys=1",
-            "secure_delete=1",
+    def _erase(self, sighting: int, image: int) -> None:
+        run, gone = self._db.execute, self.sighting(sighting)
+        run("DELETE FROM sightings WHERE id = ?", [sighting])
+        latest = self._one("SELECT max(id) FROM sightings WHERE image = ?", image)
+        if not (left := latest and self.sighting(latest)):
+            run("DELETE FROM images WHERE id = ?", [image])
+        elif (
+            gone
+            and sighting > latest
+            and twins.read_differently(gone.description, left.description)
         ):
-            self._db.execute(f"PRAGMA {setting}")
-        while self._one("PRAGMA user_version") < len(MIGRATIONS):
-            with self._writing():
-                # Asked again, since another process may have had the lock first.
-                version = self._one("PRAGMA user_version")
-                for script in MIGRATIONS[version : version + 1]:
-                    for statement in script.split(";"):
-                        self._db.execute(statement)
-                    self._db.execute(f"PRAGMA user_version = {version + 1}")
+            # Version 0.2.0 merged pictures that were only alike, and kept the pixels of the last.
+            run("DELETE FROM thumbnails WHERE image = ?", [image])
+            run("DELETE FROM embeddings WHERE image = ?", [image])
 
     def _all(self, query: str, *values: object) -> list[Any]:
-        with self._explained():
+        with file.explained(self._path):
             return self._db.execute(query, values).fetchall()
 
     def _one(self, query: str, *values: object) -> Any:
@@ -221,13 +224,6 @@ class Library:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._explained(), self._db:
+        with file.explained(self._path), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError, OverflowError) as error:
-            raise LibraryError(f"cannot use the library {self._path}: {error}") from error

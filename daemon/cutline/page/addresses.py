@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
+from cutline.logins import without_login
 from cutline.page.snapshot import Node, Picture, Snapshot
 
 _LAZY_SOURCE = re.compile(
@@ -14,7 +15,7 @@ _PLACEHOLDER_NAME = re.compile(r"placeholder|blank\.|spacer|pixel|1x1|lazy|loadi
 _LARGEST_INLINE_PLACEHOLDER = 2000
 # As in the HTML standard, an address runs to white space, so it may hold commas.
 _CANDIDATE = re.compile(r"[\s,]*(?:(\S+?),+(?=\s|$)|(\S+)([^,]*))")
-_SIZE = re.compile(r"(\d+(?:\.\d+)?)[wx]")
+_SIZE = re.compile(r"(?<!\d)(\d++(?:\.\d++)?)[wx]")
 
 
 def absolute(base: str, address: str) -> str:
@@ -29,8 +30,8 @@ def absolute(base: str, address: str) -> str:
         return address
 
 
-def shortened(url: str) -> str:
-    return url[:48] + "…" if url.startswith("data:") and len(url) > 48 else url
+def as_recorded(url: str) -> str:
+    return url[:48] + "…" if url.startswith("data:") and len(url) > 48 else without_login(url)
 
 
 def image_address(snapshot: Snapshot, picture: Picture) -> str:

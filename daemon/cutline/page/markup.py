@@ -22,7 +22,10 @@ _OPAQUE = frozenset([
     "noframes", *_KINDS,
 ])  # fmt: skip
 _SPECIAL = _OPAQUE | {"base"}
-_BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.I)
+# It also matches a declaration without an address, so that no part of a style is read twice.
+_BACKGROUND = re.compile(
+    r"""background(?:-image)?\s*+:[^;]*?(?:url\(\s*+['"]?([^'")]+)|;|\Z)""", re.I
+)
 _DEEPEST = MAX_DEPTH // 2
 _NO_ATTRIBUTES: dict[str, str] = {}
 
@@ -69,8 +72,10 @@ class _Builder:
         open_elements.append(position if len(open_elements) < _DEEPEST else parent)
         if tag in _SPECIAL:
             self._start_special(tag, attributes, position)
-        elif "style" in attributes and (found := _BACKGROUND.search(attributes["style"])):
-            self._pictures.append(Picture(position, "background", found[1].strip()))
+        elif "style" in attributes:
+            address = next(filter(None, _BACKGROUND.findall(attributes["style"])), None)
+            if address:
+                self._pictures.append(Picture(position, "background", address.strip()))
 
     def end(self, tag: str) -> None:
         if self._opaque:

@@ -1,16 +1,16 @@
 """What the daemon is sent, and what it answers besides descriptions."""
 
+import hashlib
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from cutline.errors import CutlineError
+from cutline.logins import without_login
 from cutline.page.snapshot import Snapshot
-from cutline.records import MAX_LABELS, MAX_QUESTION, Depth, Request
+from cutline.records import Depth, Description, Request
 
 MAX_BODY_BYTES = 160 * 1024 * 1024
-
-Question = Annotated[str, Meta(pattern=r"\S", max_length=MAX_QUESTION)]
 
 
 class UnknownPageError(CutlineError):
@@ -27,12 +27,13 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
     images: dict[int, bytes] = {}
     only: list[int] | None = None
     asked: int | None = None
-    labels: Annotated[tuple[str, ...], Meta(max_length=MAX_LABELS)] = ()
-    ask: Question | None = None
+    labels: tuple[str, ...] = ()
+    ask: str | None = None
     remember: Annotated[str, Meta(min_length=1)] | None = None
     """The page's address, if its content images are to go into the library."""
 
     def __post_init__(self) -> None:
+        self.request()
         if self.snapshot:
             self.snapshot.validate()
         elif self.page is None:
@@ -46,14 +47,33 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
             raise ValueError("images, only and asked must name pictures of the snapshot")
 
     def request(self) -> Request:
-        return Request.needed_for(self.depth, self.labels, self.ask, remember=bool(self.remember))
+        return Request.checked(self.depth, self.labels, self.ask, remember=bool(self.remember))
 
 
 class AskRequest(Struct, forbid_unknown_fields=True):
     image: bytes
-    question: Question
+    question: str
     written: str = ""
     """What the page says of the image, which a name in the answer may come from."""
+
+    def __post_init__(self) -> None:
+        Request.checked("full", (), self.question)
+
+
+class KeepRequest(Struct, forbid_unknown_fields=True):
+    """An image that has been described already, as it was seen on a page."""
+
+    source: Annotated[str, Meta(min_length=1)]
+    image: Annotated[bytes, Meta(min_length=1)]
+    description: Description
+    title: str | None = None
+    depth: Depth = "facets"
+
+    def __post_init__(self) -> None:
+        if self.description.type is None:
+            raise ValueError("the description must be one of the image's pixels")
+        self.description.sha256 = hashlib.sha256(self.image).hexdigest()
+        self.description.url = without_login(self.description.url)
 
 
 class Readiness(Struct):

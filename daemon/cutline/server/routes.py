@@ -16,13 +16,15 @@ from aiohttp.typedefs import Handler
 
 from cutline import __version__
 from cutline.errors import CutlineError, UnreadableImageError, UsageError
-from cutline.library.entries import Search, Selection
+from cutline.library.entries import Search
+from cutline.library.selection import Selection
 from cutline.records import SCHEMA
 from cutline.server import HOST, credentials
 from cutline.server.messages import (
     MAX_BODY_BYTES,
     AskRequest,
     DescribeRequest,
+    KeepRequest,
     Status,
     UnknownPageError,
 )
@@ -67,6 +69,8 @@ class Routes:
                 web.get("/v1/search", self._search),
                 web.post("/v1/search", self._search),
                 web.get(r"/v1/thumbnail/{image:[0-9]{1,18}}", self._thumbnail),
+                web.post("/v1/keep", self._keep),
+                web.post("/v1/kept", self._kept),
                 web.post("/v1/forget", self._forget),
                 web.post("/v1/stop", self._shut_down),
             ]
@@ -87,6 +91,8 @@ class Routes:
             return await handler(request)
         except web.HTTPClientError as error:
             return _json({"error": error.text}, error.status)
+        except (UsageError, UnreadableImageError) as error:
+            return _json({"error": str(error)}, 400)
         except Exception as error:
             return _json({"error": _explain(error)}, 500)
 
@@ -137,7 +143,7 @@ class Routes:
             else:
                 search = msgspec.convert(dict(request.query), Search, strict=False)
             return _json(await self._service.search(search))
-        except (msgspec.ValidationError, UsageError, UnreadableImageError) as error:
+        except msgspec.ValidationError as error:
             raise web.HTTPBadRequest(text=str(error)) from error
 
     async def _thumbnail(self, request: web.Request) -> web.Response:
@@ -146,6 +152,13 @@ class Routes:
             headers = {"Cache-Control": "no-store"}
             return web.Response(body=jpeg, content_type="image/jpeg", headers=headers)
         raise web.HTTPNotFound(text="the library has no such thumbnail")
+
+    async def _keep(self, request: web.Request) -> web.Response:
+        return _json({"kept": await self._service.keep(await _body(request, KeepRequest))})
+
+    async def _kept(self, request: web.Request) -> web.Response:
+        job = await _body(request, KeepRequest)
+        return _json({"kept": await asyncio.to_thread(self._service.shelf.kept_as, job)})
 
     async def _forget(self, request: web.Request) -> web.Response:
         return _json({"forgotten": await self._service.forget(await _body(request, Selection))})

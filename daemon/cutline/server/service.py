@@ -10,11 +10,13 @@ from cachetools import TTLCache
 from msgspec.structs import replace
 
 from cutline.errors import ModelError
-from cutline.library.entries import Found, Search, Selection
+from cutline.library.entries import Found, Search
 from cutline.library.query import parse_query
+from cutline.library.selection import Selection
 from cutline.pipeline import Study, describe_page, describer, record_of
 from cutline.records import Depth, PageDescription, Request, Update
-from cutline.server.messages import AskRequest, DescribeRequest, UnknownPageError
+from cutline.runtime.manifest import revisions
+from cutline.server.messages import AskRequest, DescribeRequest, KeepRequest, UnknownPageError
 from cutline.server.preparation import Preparation
 from cutline.server.shelf import Shelf
 from cutline.server.worker import Worker
@@ -80,6 +82,15 @@ class Service:
             if update.final:
                 yield {"kept": self.shelf.keep(origin, update, page.content(update.picture))}
 
+    async def keep(self, job: KeepRequest) -> int:
+        async for _ in self.until_ready("facets"):
+            pass
+        origin = PageDescription(source=job.source, title=job.title, models=revisions(job.depth))
+        update = Update(job.description.index or 0, job.description, True)
+        return await self.worker.run(
+            lambda: self.shelf.keep(origin, update, job.image), urgent=True
+        )
+
     async def search(self, search: Search) -> Found:
         parse_query(search.q)
         if await asyncio.to_thread(self.shelf.is_empty):
@@ -90,7 +101,8 @@ class Service:
 
     async def forget(self, selection: Selection) -> int:
         self._pages.clear()
-        return await self.worker.run(lambda: self.shelf.forget(selection), urgent=True)
+        erasing = self.worker.run(lambda: self.shelf.forget(selection), urgent=True)
+        return await asyncio.shield(erasing)  # Even if whoever asked has gone by its turn.
 
     async def ask(self, job: AskRequest) -> Lines:
         async for waiting in self.until_ready("full"):

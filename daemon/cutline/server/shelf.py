@@ -3,20 +3,23 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cutline import folders
-from cutline.library.entries import Found, Search, Selection
+from cutline import caches, folders
+from cutline.library import store
+from cutline.library.entries import Found, Search
+from cutline.library.selection import Selection
 from cutline.library.store import Library
+from cutline.library.twins import thumbnail_of
 from cutline.pipeline import describer
 from cutline.records import PageDescription, Update
+from cutline.server.messages import KeepRequest
 
 if TYPE_CHECKING:
     from cutline.library.search import Searcher
 
 
 class Shelf:
-    @cached_property
-    def _library(self) -> Library:
-        return Library()
+    def __init__(self) -> None:
+        self._library = Library()
 
     @cached_property
     def _searcher(self) -> "Searcher":
@@ -28,15 +31,20 @@ class Shelf:
         from cutline.library.keeping import keepsake_of
 
         keepsake = keepsake_of(origin, update.picture, update.description, content, describer())
-        return self._library.keep(origin.source, origin.title, [keepsake])[0]
+        with self._library:
+            return self._library.keep(origin.source, origin.title, [keepsake])[0]
 
     def search(self, search: Search) -> Found:
-        return self._searcher.search(search)
+        with self._library:
+            return self._searcher.search(search)
 
     def forget(self, selection: Selection) -> int:
-        vars(self).pop("_searcher", None)
-        describer().forget()
-        return self._library.forget(selection)
+        try:
+            return store.forget(selection)
+        finally:
+            vars(self).pop("_searcher", None)
+            describer().forget()
+            caches.clear_all()
 
     @staticmethod
     def is_empty() -> bool:
@@ -49,3 +57,13 @@ class Shelf:
     def thumbnail(image: int) -> bytes | None:
         with Library() as library:
             return library.thumbnail(image)
+
+    @staticmethod
+    def kept_as(job: KeepRequest) -> int | None:
+        from cutline.vision.decoding import decode
+
+        if Shelf.is_empty():
+            return None
+        thumbnail = thumbnail_of(decode(job.image).image)
+        with Library() as library:
+            return library.kept_as(job.source, job.description, thumbnail)

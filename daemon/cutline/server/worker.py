@@ -56,6 +56,13 @@ class Worker:
             if future.set_running_or_notify_cancel():
                 try:
                     future.set_result(job())
-                except Exception as error:
-                    future.set_exception(error)
+                except BaseException as error:  # A panic in a Rust library is no Exception.
+                    future.set_exception(_awaitable(error))
             del job, future  # They hold a page.
+
+
+def _awaitable(error: BaseException) -> Exception:
+    """Some errors would end the event loop, or never reach the caller."""
+    if isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    return RuntimeError(type(error).__name__).with_traceback(error.__traceback__)

@@ -11,20 +11,27 @@ from urllib.parse import urldefrag, urlsplit
 from cachetools import LRUCache, cached
 from w3lib.url import canonicalize_url
 
-from cutline.errors import SourceError
+from cutline.errors import SourceError, unexpected
+from cutline.logins import without_login
 from cutline.page.addresses import absolute
 from cutline.page.figures import Figures
 from cutline.page.snapshot import Snapshot
-from cutline.sources.manners import ForbiddenError, OffLimitsError, PoliteFetcher
-from cutline.sources.page import MAX_FILE_BYTES, OpenPage, is_html
-from cutline.sources.web import Answer, Fetcher, page_of
+from cutline.sources.manners import (
+    BusyError,
+    ForbiddenError,
+    OffLimitsError,
+    PoliteFetcher,
+    may_follow_links,
+)
+from cutline.sources.page import MAX_FILE_BYTES, OpenPage
+from cutline.sources.web import Answer, Fetcher, forwarded, page_of
 
 Visit = tuple[str, OpenPage | SourceError]
 Use = tuple[str, str]
 """An image's address, and its caption there."""
 
 _NO_PAGE = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|x-tar|octet-stream)")
-_NO_FOLLOWING = re.compile(r"\b(nofollow|none)\b", re.I)
+_LINKS = {"a": "href", "area": "href", "frame": "src"}
 _LINKS_HELD_A_PAGE = 50
 # So many pages are read ahead, to learn which images the site repeats.
 _LOOKAHEAD = 8
@@ -33,7 +40,8 @@ _LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
 
 def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit, None, None]:
     with Fetcher(start) as fetcher:
-        yield from _with_furniture(_Walk(start, PoliteFetcher(fetcher, delay), most_pages).visits())
+        walk = _Walk(without_login(start), PoliteFetcher(fetcher, delay), most_pages)
+        yield from _with_furniture(walk.visits())
 
 
 class _Walk:
@@ -45,25 +53,32 @@ class _Walk:
         held: LRUCache[object, Answer] = LRUCache(MAX_FILE_BYTES, lambda got: len(got.body) + 1000)
         self._fetch_image = cached(held)(fetcher.get)
 
-    def visits(self) -> Iterator[Visit]:
+    def visits(self) -> Iterator[tuple[Visit, set[Use]]]:
         tried = 0
         while self._waiting and tried < self._most_pages:
             url = self._waiting.popleft()
             tried += 1
             try:
-                answer = self._fetcher.get(url, self._check)
-                if not is_html(answer.media_type):
-                    raise OffLimitsError("not a web page")
-                self._visited.add(canonicalize_url(answer.url))
-                page = page_of(answer, self._fetch_image)
+                yield self._visit(url)
             except SourceError as error:
                 if url == self._start or not isinstance(error, OffLimitsError):
-                    yield url, error
+                    yield (url, error), set()
                 elif isinstance(error, ForbiddenError):
                     tried -= 1
-            else:
-                self._note_links(page.snapshot)
-                yield answer.url, page
+                if isinstance(error, BusyError):
+                    return
+            except BaseException as error:
+                yield (url, SourceError(unexpected(error))), set()
+
+    def _visit(self, url: str) -> tuple[Visit, set[Use]]:
+        answer = forwarded(url, lambda address: self._fetcher.get(address, self._check))
+        if answer.snapshot is None:
+            raise OffLimitsError(f"not a web page, but {answer.media_type or 'some other file'}")
+        self._visited.add(canonicalize_url(answer.url))
+        page = page_of(answer, self._fetch_image)
+        if may_follow_links(answer):
+            self._note_links(page.snapshot)
+        return (answer.url, page), _uses(page.snapshot)
 
     def _check(self, url: str) -> None:
         if not self._is_on_site(url):
@@ -94,15 +109,13 @@ def _site(url: str) -> tuple[str, int | None]:
 
 def _links(snapshot: Snapshot) -> Iterator[str]:
     for node in snapshot.nodes:
-        name, content = (node.attributes.get(key, "").lower() for key in ("name", "content"))
-        if node.tag == "meta" and name in ("robots", "cutline") and _NO_FOLLOWING.search(content):
-            return
-        if node.tag in ("a", "area") and not _NO_FOLLOWING.search(node.attributes.get("rel", "")):
+        if node.tag in _LINKS and "nofollow" not in node.attributes.get("rel", "").lower():
+            address = absolute(snapshot.url, node.attributes.get(_LINKS[node.tag], ""))
             with suppress(ValueError):
-                yield urldefrag(absolute(snapshot.url, node.attributes.get("href", ""))).url
+                yield without_login(urldefrag(address).url)
 
 
-def _with_furniture(visits: Iterator[Visit]) -> Iterator[Visit]:
+def _with_furniture(visits: Iterator[tuple[Visit, set[Use]]]) -> Iterator[Visit]:
     """A photo that is a teaser on many pages keeps its worth where it has a caption of its own."""
     counts: Counter[Use] = Counter()
     held: deque[tuple[Visit, set[Use]]] = deque()
@@ -116,8 +129,7 @@ def _with_furniture(visits: Iterator[Visit]) -> Iterator[Visit]:
         own = {use[0] for use in uses if counts[use] < least}
         return url, replace(page, furniture={address for address, _ in uses} - own)
 
-    for url, page in visits:
-        uses = _uses(page.snapshot) if isinstance(page, OpenPage) else set()
+    for (url, page), uses in visits:
         pages += isinstance(page, OpenPage)
         counts.update(uses)
         held.append(((url, page), uses))

@@ -22,18 +22,22 @@ from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from cutline import folders
 from cutline.errors import SourceError
+from cutline.logins import Login, origin_of, split_login
+from cutline.page.markup import read_html
 from cutline.page.snapshot import Snapshot
 from cutline.sources.browsers import NO_CALLS_HOME, can_sandbox, environment_with
 from cutline.sources.guard import AddressGuard
-from cutline.sources.page import OpenPage, inline_image
+from cutline.sources.page import OpenPage, inline_image, is_html
 from cutline.sources.saved import SavedPage
 from cutline.sources.tunnel import guarded_proxy
+from cutline.sources.unread import forwarding_address, why_not_type
 
 _WIDTH, _HEIGHT = 1280, 900
 _NAVIGATION_MS = 30_000
 _SETTLING_MS = 8_000
 _MAX_SCREENS = 40
 _MAX_FRAME_DEPTH = 3
+_MOST_FORWARDINGS = 5
 # Hints such as preconnect never pass a request handler; with no name resolving they go nowhere.
 _NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
 _NO_DIRECT_WEBRTC = "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"
@@ -71,6 +75,7 @@ class Renderer(ExitStack):
 
     @contextmanager
     def live(self, url: str) -> Iterator[OpenPage]:
+        url, login = split_login(url)
         responses: dict[str, Response] = {}
 
         def remember(response: Response) -> None:
@@ -87,15 +92,10 @@ class Renderer(ExitStack):
                     return responses[address].body()
             return inline_image(address)
 
-        with guarded_proxy(AddressGuard(url)) as proxy, self._tab(proxy) as tab:
+        with guarded_proxy(AddressGuard(url)) as proxy, self._tab(proxy, login) as tab:
             tab.add_init_script(_OPEN_SHADOW_ROOTS)
             tab.on("response", remember)
-            answer = tab.goto(url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
-            if answer and not answer.ok:
-                raise SourceError(f"the server answered {answer.status}")
-            _scroll_through(tab)
-            snapshot = _collect(tab.main_frame)
-            is_image = answer and answer.headers.get("content-type", "").startswith("image/")
+            snapshot, is_image = _visit(tab, url)
             yield OpenPage(
                 snapshot,
                 loaded,
@@ -104,7 +104,7 @@ class Renderer(ExitStack):
             )
 
     @contextmanager
-    def _tab(self, proxy: str | None) -> Iterator[Page]:
+    def _tab(self, proxy: str | None, login: Login | None = None) -> Iterator[Page]:
         """Without a proxy it has no network and runs no scripts."""
         online = proxy is not None
         try:
@@ -115,6 +115,11 @@ class Renderer(ExitStack):
                 service_workers="block",
                 # Chromium would go straight to this machine's own addresses.
                 proxy={"server": proxy, "bypass": "<-loopback>"} if proxy else None,
+                http_credentials=(
+                    {"origin": login.origin, "username": login.name, "password": login.password}
+                    if login
+                    else None
+                ),
             ) as context:
                 context.set_default_timeout(_SETTLING_MS)
                 yield context.new_page()
@@ -162,6 +167,54 @@ class _SavedPageServer:
 def _root(frame: Frame) -> Locator:
     """Scripts are run through this, since it times out on a page that has stopped answering."""
     return frame.locator(":root")
+
+
+def _visit(tab: Page, url: str) -> tuple[Snapshot, bool]:
+    """The page where a reader ends up, and whether it is a lone image."""
+    answers: list[Response] = []
+
+    def note(response: Response) -> None:
+        if response.request.is_navigation_request() and response.frame == tab.main_frame:
+            answers.append(response)
+
+    tab.on("response", note)
+    address: str | None = url
+    seen = 0
+    for _ in range(_MOST_FORWARDINGS):
+        try:
+            if address:
+                tab.goto(address, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
+            seen, address = len(answers), None
+            media_type = _shown_type(tab, answers[-1])
+            _scroll_through(tab)
+            snapshot = _collect(tab.main_frame)
+            if not snapshot.pictures:
+                address = forwarding_address(read_html(tab.content(), tab.url))
+            if not (address and origin_of(address)):
+                return snapshot, media_type.startswith("image/")
+        except BrowserError as error:
+            if "Download is starting" in error.message and answers:
+                raise SourceError(_why_not_download(answers[-1])) from error
+            # Unless the page has moved on while it was being read.
+            if address or len(answers) == seen:
+                raise
+    raise SourceError("the page keeps leading on to others")
+
+
+def _shown_type(tab: Page, answer: Response) -> str:
+    if not answer.ok:
+        raise SourceError(f"the server answered {answer.status}")
+    media_type = str(_root(tab.main_frame).evaluate("() => document.contentType"))
+    if not (is_html(media_type) or media_type.startswith(("image/", "video/", "audio/"))):
+        raise SourceError(why_not_type(media_type))
+    return media_type
+
+
+def _why_not_download(answer: Response) -> str:
+    media_type = answer.headers.get("content-type", "")
+    if is_html(media_type) or media_type.startswith(("image/", "application/octet-stream")):
+        return "the server offers it as a download, which `--no-render` can read"
+    return why_not_type(media_type)
 
 
 def _scroll_through(tab: Page) -> None:

@@ -1,7 +1,9 @@
 """From what the user names to the single pages and images in it."""
 
+import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,10 +12,13 @@ from urllib.request import url2pathname
 from msgspec import Struct
 
 from cutline.errors import SourceError
+from cutline.logins import without_login
 from cutline.sources.saved import PAGE_SUFFIXES
+from cutline.sources.unread import why_not_file
 
 WARC_SUFFIXES = (".warc", ".warc.gz")
 
+_MOST_KINDS_NAMED = 8
 _IMAGE = re.compile(r"\.(jpe?g|jfif|a?png|webp|avif|gif|svgz?|bmp|tiff?|ico)$", re.I)
 # "Save page as" names the folder beside a page in the browser's language.
 _COMPANION = re.compile(
@@ -23,7 +28,7 @@ _COMPANION = re.compile(
 
 class Source(Struct, frozen=True):
     name: str
-    """As the user gave it, or the address of a page in a WARC file."""
+    """As the user gave it but for a login, or the address of a page in a WARC file."""
     location: str = ""
     """A URL or an absolute path."""
     offset: int | None = None
@@ -33,7 +38,7 @@ class Source(Struct, frozen=True):
     @property
     def address(self) -> str:
         """What leads back to it from anywhere."""
-        return as_unicode(self.location) if self.offset is None else self.name
+        return without_login(as_unicode(self.location)) if self.offset is None else self.name
 
 
 def is_web_address(source: str) -> bool:
@@ -46,7 +51,7 @@ def path_of(source: str) -> Path:
 
 
 def sources_in(given: str) -> Iterator[Source]:
-    name = as_unicode(given)
+    name = without_login(as_unicode(given))
     if is_web_address(given):
         yield Source(name, given)
         return
@@ -66,25 +71,39 @@ def sources_in(given: str) -> Iterator[Source]:
 
 
 def _in_folder(given: str) -> Iterator[Source]:
-    if not (paths := list(_files_in(Path(given)))):
+    others: Counter[str] = Counter()
+    if not (paths := list(_files_in(Path(given), others))):
         raise SourceError("the folder holds no saved page, image or WARC file")
+    if others:
+        kinds = [f"{count:,} {kind}" for kind, count in others.most_common(_MOST_KINDS_NAMED)]
+        logging.getLogger(__name__).warning(
+            "%s: not read, as they are not named like pages, images or WARC files: %s",
+            given,
+            ", ".join(kinds + ["and more"] * (len(others) > _MOST_KINDS_NAMED)),
+        )
     for path in paths:
         yield from sources_in(str(path))
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path, others: Counter[str]) -> Iterator[Path]:
+    """Also those whose pictures cannot be read, to be reported in their turn."""
     entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     pages = {entry.stem for entry in entries if entry.name.lower().endswith(PAGE_SUFFIXES)}
     for entry in entries:
         if not entry.is_dir():
             is_known = entry.name.lower().endswith(PAGE_SUFFIXES + WARC_SUFFIXES)
-            if (is_known or _IMAGE.search(entry.name)) and not entry.is_fifo():
+            has_pictures = is_known or _IMAGE.search(entry.name) or why_not_file(entry.name)
+            if has_pictures and not entry.is_fifo():
                 yield entry
-        elif not entry.is_symlink() and not _is_companion(entry.name, pages):
+            else:
+                others[entry.suffix.lower() or "without an ending"] += 1
+        elif entry.is_symlink():
+            others["linked folder"] += 1
+        elif not _is_companion(entry.name, pages):
             try:
-                yield from _files_in(entry)
+                yield from _files_in(entry, others)
             except OSError:
-                yield entry  # It is reported in its turn.
+                yield entry
 
 
 def _is_companion(name: str, pages: set[str]) -> bool:
@@ -101,7 +120,7 @@ def _in_warc(name: str, path: Path) -> Iterator[Source]:
         if page.url is None:
             yield Source(f"{name}#{page.offset}", error="not a WARC record, or a damaged one")
         else:
-            yield Source(as_unicode(page.url), str(path), page.offset)
+            yield Source(without_login(as_unicode(page.url)), str(path), page.offset)
 
 
 def as_unicode(name: str) -> str:

@@ -1,16 +1,21 @@
 """Fetching as a crawler should: only what robots.txt allows, and not too often."""
 
 import time
-from collections.abc import Callable
-from urllib.parse import urlsplit
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 
 from protego import Protego
 
 from cutline.errors import SourceError
+from cutline.logins import origin_of
 from cutline.sources.web import USER_AGENT, Answer, Fetcher, StatusError
 
 _ROBOTS_BYTES = 500 << 10
 _LONGEST_DELAY = 120
+_MOST_RETRIES = 3
+# In a header, any other word before a colon names a crawler.
+_RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
 
 class OffLimitsError(SourceError):
@@ -21,24 +26,51 @@ class ForbiddenError(OffLimitsError):
     pass
 
 
+class BusyError(SourceError):
+    """The server has asked for more patience than a crawl has, and is left alone from now on."""
+
+
 class PoliteFetcher:
     def __init__(self, fetcher: Fetcher, delay: float) -> None:
         self._fetcher, self._delay = fetcher, delay
         self._rules: dict[str, Protego | str] = {}
         """By origin; or else why they are unknown."""
         self._last_request: dict[str, float] = {}
+        self._busy: dict[str, str] = {}
+        """Why an origin has been given up."""
 
     def get(self, url: str, check: Callable[[str], object] = str) -> Answer:
         """`check` is given each address on the way, and may raise OffLimitsError."""
+        latest = url
 
         def admit(address: str) -> None:
-            check(address)
+            nonlocal latest
+            check(latest := address)
             self._await_turn(address)
 
-        return self._fetcher.get(url, admit)
+        retries = 0
+        while True:
+            try:
+                return self._fetcher.get(latest, admit)
+            except StatusError as error:
+                if not (error.status == 429 or (error.status == 503 and error.retry_after)):
+                    raise
+                self._back_off(origin_of(latest), error, retries)
+                retries += 1
+
+    def _back_off(self, origin: str, error: StatusError, retries: int) -> None:
+        seconds = max(_seconds_in(error.retry_after), self._delay, 2**retries)
+        if retries == _MOST_RETRIES or seconds > max(_LONGEST_DELAY, self._delay):
+            wish = f"wants {seconds:.0f} s of rest" if retries < _MOST_RETRIES else "stays busy"
+            self._busy[origin] = f"{error} and {wish}, so the rest of it was not read"
+            raise BusyError(self._busy[origin]) from error
+        time.sleep(seconds)
 
     def _await_turn(self, url: str) -> None:
-        origin = _origin(url)
+        if not (origin := origin_of(url)):
+            raise OffLimitsError("not a web address")
+        if origin in self._busy:
+            raise BusyError(self._busy[origin])
         if origin not in self._rules:
             self._rules[origin] = self._read_rules(origin)
             self._last_request[origin] = time.monotonic()
@@ -63,11 +95,31 @@ class PoliteFetcher:
         return Protego.parse(body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
 
 
-def _origin(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-    except ValueError as error:
-        raise OffLimitsError("not a web address") from error
-    if parts.scheme not in ("http", "https"):
-        raise OffLimitsError("not a web address")
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+def may_follow_links(answer: Answer) -> bool:
+    """By the page's robots rules, in its headers and in its meta elements."""
+    rules = [rule for header in answer.robots_tags for rule in _rules_for_us(header)]
+    for node in answer.snapshot.nodes if answer.snapshot else ():
+        if node.tag == "meta" and node.attributes.get("name", "").lower() in ("robots", "cutline"):
+            rules += node.attributes.get("content", "").split(",")
+    words = {word for rule in rules if ":" not in rule for word in rule.lower().split()}
+    return not words & {"nofollow", "none"}
+
+
+def _rules_for_us(header: str) -> Iterator[str]:
+    """A crawler's name and a colon address the rules that follow to it alone."""
+    is_for_us = True
+    for rule in header.lower().split(","):
+        name, colon, rest = rule.partition(":")
+        if colon and name.strip() not in _RULES_WITH_VALUES and " " not in name.strip():
+            is_for_us, rule = name.strip() in (USER_AGENT.lower(), "*"), rest
+        if is_for_us:
+            yield rule
+
+
+def _seconds_in(retry_after: str) -> float:
+    """The header gives a number or a date."""
+    with suppress(ValueError, OverflowError):
+        if retry_after.strip().isdecimal():
+            return float(retry_after)
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return 0

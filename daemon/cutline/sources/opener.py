@@ -1,8 +1,8 @@
 """Opening whatever the user names as a source."""
 
 import logging
-import re
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,15 +12,14 @@ from cutline.page.markup import read_html
 from cutline.page.snapshot import lone_image
 from cutline.sources.browsers import find_browser
 from cutline.sources.listing import WARC_SUFFIXES, is_web_address, path_of
-from cutline.sources.page import OpenPage
-from cutline.sources.saved import PAGE_SUFFIXES, read_file, read_saved_page
+from cutline.sources.page import OpenPage, is_html
+from cutline.sources.saved import PAGE_SUFFIXES, SavedPage, read_file, read_saved_page
+from cutline.sources.unread import check_shown, why_not_file
 
 if TYPE_CHECKING:
     from cutline.sources.headless import Renderer
 
 _log = logging.getLogger(__name__)
-
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*)*<(?:!doctype\s+html|html)\b", re.I)
 
 
 class Opener(ExitStack):
@@ -38,10 +37,19 @@ class Opener(ExitStack):
             raise SourceError("this is many pages; `cutline describe` takes folders and WARC files")
         if not path.name.lower().endswith(PAGE_SUFFIXES) and (image := _open_image(path)):
             return nullcontext(image)
-        saved = read_saved_page(path)
-        if self._renderer is not None:
-            return self._renderer.saved(saved)
-        return nullcontext(OpenPage(read_html(saved.html, saved.url), saved.image))
+        return self._open_saved(read_saved_page(path))
+
+    @contextmanager
+    def _open_saved(self, saved: SavedPage) -> Iterator[OpenPage]:
+        with (
+            self._renderer.saved(saved)
+            if self._renderer is not None
+            else nullcontext(OpenPage(read_html(saved.html, saved.url), saved.image))
+        ) as page:
+            if not page.snapshot.pictures:
+                # A browser's snapshot holds no scripts.
+                check_shown(read_html(saved.html, saved.url) if self._renderer else page.snapshot)
+            yield page
 
     def _open_url(self, url: str) -> AbstractContextManager[OpenPage]:
         if self._renderer is not None:
@@ -67,10 +75,14 @@ def _open_image(path: Path) -> OpenPage | None:
     """None for a page under another name, as wget saves "index.php?page=2"."""
     from cutline.vision.formats import is_image  # And Pillow.
 
-    content = read_file(path)
-    if _HTML_START.match(content, 0, 4096):
+    try:
+        content = read_file(path)
+    except SourceError as error:  # Its size is beside the point.
+        raise SourceError((path.is_file() and why_not_file(path.name)) or str(error)) from error
+    if is_html("", content):
         return None
     if not is_image(content):
         pages = ", ".join(PAGE_SUFFIXES)
-        raise SourceError(f"neither an image that Cutline reads nor a saved page ({pages})")
+        unknown = f"neither an image that Cutline reads nor a saved page ({pages})"
+        raise SourceError(why_not_file(path.name) or unknown)
     return OpenPage(lone_image(path.resolve().as_uri()), lambda *_: content, asked=0)

@@ -1,16 +1,18 @@
 """A page that has been opened, from whatever source."""
 
 import base64
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-
-from w3lib.url import parse_data_uri
+from urllib.parse import unquote_to_bytes
 
 from cutline.page.addresses import image_address
 from cutline.page.snapshot import Snapshot
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^<]*)*<(?:!doctype\s+html|html)\b", re.I)
 
 ImageReader = Callable[[int, str], bytes | None]
 """Given a picture's position in the snapshot and its address, returns its bytes."""
@@ -37,18 +39,20 @@ class OpenPage:
         return self.at_hand(picture, url) or self.obtain(picture, url)
 
 
-def is_html(media_type: str) -> bool:
-    return media_type.strip().lower().startswith(("text/html", "application/xhtml"))
+def is_html(media_type: str, content: bytes = b"") -> bool:
+    """By its type or, where a server or a file's name gives another, by how it starts."""
+    is_declared = media_type.strip().lower().startswith(("text/html", "application/xhtml"))
+    return is_declared or _HTML_START.match(content, 0, 4096) is not None
 
 
 def inline_image(url: str) -> bytes | None:
     """The content of a data: URL."""
     if not url.startswith("data:"):
         return None
+    # As a browser reads it, which takes any parameter, such as ";utf8".
+    header, _, payload = url.partition("#")[0].partition(",")
+    content = unquote_to_bytes(payload.encode(errors="replace"))
     try:
-        header, _, payload = url.partition(",")
-        if header.endswith(";base64") and "%" not in payload:
-            return base64.b64decode(f"{payload}==")
-        return parse_data_uri(url).data
+        return base64.b64decode(content + b"==") if header.lower().endswith(";base64") else content
     except ValueError:
         return None

@@ -6,7 +6,6 @@ import mimetypes
 import os
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,11 +16,13 @@ from w3lib.encoding import html_to_unicode
 
 from cutline.errors import SourceError
 from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, inline_image
+from cutline.sources.unread import why_not_type
 
 _ARCHIVE_SUFFIXES = (".mhtml", ".mht")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz", *_ARCHIVE_SUFFIXES)
 
 _GZIP_START = b"\x1f\x8b"
+_PACKED_BYTES_A_STEP = 4096
 # A browser loads nothing from a cid: address, so an archive's parts get one that it will ask for.
 _PARTS = "https://parts.invalid/"
 
@@ -50,26 +51,33 @@ def read_file(path: Path) -> bytes:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise SourceError((error.strerror or "cannot be read").lower()) from error
-    # By content, since browsers unpack what they download and keep its name.
-    if content.startswith(_GZIP_START):
-        content = _unpacked(content)
-    if not content:
-        raise SourceError("the file is empty")
     if len(content) > MAX_FILE_BYTES:
         raise SourceError(TOO_LARGE)
+    # By content, since browsers unpack what they download and keep its name.
+    if content.startswith(_GZIP_START):
+        try:
+            content = _unpacked(content)
+        except zlib.error as error:
+            raise SourceError("not a whole gzip file") from error
+    if not content:
+        raise SourceError("the file is empty")
     return content
 
 
 def _unpacked(packed: bytes) -> bytes:
-    """Stops just past the limit, however much the file would unpack to."""
-    content = bytearray()
-    while packed.startswith(_GZIP_START) and len(content) <= MAX_FILE_BYTES:
+    """Stops just past the limit, however much the file would unpack to. Raises zlib.error."""
+    content, start = bytearray(), 0
+    while packed.startswith(_GZIP_START, start):
         member = zlib.decompressobj(wbits=31)
-        with suppress(zlib.error):
-            content += member.decompress(packed, MAX_FILE_BYTES + 1 - len(content))
-        if not member.eof and len(content) <= MAX_FILE_BYTES:
-            raise SourceError("not a whole gzip file")
-        packed = member.unused_data
+        # In pieces, since zlib copies all that it is given beyond a member's end.
+        while not member.eof:
+            piece = packed[start : start + _PACKED_BYTES_A_STEP]
+            if not piece:
+                raise zlib.error("the file is cut short")
+            content += member.decompress(piece)
+            if len(content) > MAX_FILE_BYTES:
+                raise SourceError(TOO_LARGE)
+            start += len(piece) - len(member.unused_data)
     return bytes(content)
 
 
@@ -77,6 +85,8 @@ def read_saved_page(path: Path) -> SavedPage:
     content = read_file(path)
     if path.name.lower().endswith(_ARCHIVE_SUFFIXES):
         return _read_archive(content)
+    if content.startswith(b"%PDF-"):  # wget names a download after its link.
+        raise SourceError(why_not_type("application/pdf"))
     folder = path.parent.resolve()
     _, html = html_to_unicode(None, content)
     return SavedPage((folder / path.name).as_uri(), html, partial(_file_in, folder))

@@ -2,19 +2,23 @@
 
 import asyncio
 import socket
+import string
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from functools import cached_property
+from urllib.parse import quote, urljoin, urlsplit
 
 import aiohttp
 from w3lib.encoding import html_to_unicode
 
 from cutline.errors import SourceError
+from cutline.logins import split_login
 from cutline.page.markup import read_html
-from cutline.page.snapshot import lone_image
+from cutline.page.snapshot import Snapshot, lone_image
 from cutline.sources.guard import AddressGuard
-from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image
+from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image, is_html
+from cutline.sources.unread import check_shown, forwarding_address, why_not_type
 
 USER_AGENT = "Cutline"
 
@@ -23,9 +27,9 @@ _MOST_REDIRECTS = 10
 
 
 class StatusError(SourceError):
-    def __init__(self, status: int) -> None:
+    def __init__(self, status: int, retry_after: str = "") -> None:
         super().__init__(f"the server answered {status}")
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
 
 @dataclass(frozen=True)
@@ -33,19 +37,30 @@ class Answer:
     url: str
     media_type: str
     body: bytes
+    robots_tags: tuple[str, ...] = ()
+    """Its X-Robots-Tag headers."""
+
+    @cached_property
+    def snapshot(self) -> Snapshot | None:
+        """None unless it is a web page."""
+        is_untyped_markup = not self.media_type and self.body.lstrip().startswith(b"<")
+        if not (is_html(self.media_type, self.body) or is_untyped_markup):
+            return None
+        return read_html(html_to_unicode(self.media_type, self.body)[1], self.url)
 
 
 class Fetcher(ExitStack):
     def __init__(self, chosen_url: str) -> None:
         super().__init__()
-        self._guard = AddressGuard(chosen_url)
+        url, self._login = split_login(chosen_url)
+        self._guard = AddressGuard(url)
         self._loop = self.enter_context(asyncio.Runner())
         self._sessions = self._loop.run(self._open_sessions())
         self.callback(lambda: [self._loop.run(session.close()) for session in self._sessions])
 
     def get(self, url: str, admit: Callable[[str], object] = str) -> Answer:
         """`admit` is given each address on the way, and may wait, or raise SourceError."""
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(_MOST_REDIRECTS + 1):
             admit(url)
             try:
                 outcome = self._loop.run(self._get(url))
@@ -80,19 +95,38 @@ class Fetcher(ExitStack):
         """The answer, or the address that it points to."""
         parts = urlsplit(url)
         proxy = self._guard.proxy_for(parts.scheme, parts.hostname or "")
+        url, login = split_login(url)
+        if login is None and self._login and self._login.is_for(url):
+            login = self._login
         async with self._sessions[proxy is not None].get(
-            url, proxy=proxy.geturl() if proxy else None, allow_redirects=False
+            url,
+            headers={"Authorization": login.header} if login else {},
+            proxy=proxy.geturl() if proxy else None,
+            allow_redirects=False,
         ) as response:
             if response.status // 100 == 3 and "Location" in response.headers:
-                return urljoin(url, response.headers["Location"])
+                # Like a browser, send the header's bytes back whatever their encoding.
+                location = response.headers["Location"]
+                return urljoin(url, quote(location, string.punctuation, errors="surrogateescape"))
             if not response.ok:
-                raise StatusError(response.status)
+                raise StatusError(response.status, response.headers.get("Retry-After", ""))
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
                 if len(body) > MAX_FILE_BYTES:
                     raise SourceError(TOO_LARGE)
-            return Answer(url, response.headers.get("Content-Type", ""), bytes(body))
+            tags = tuple(response.headers.getall("X-Robots-Tag", ()))
+            return Answer(url, response.headers.get("Content-Type", ""), bytes(body), tags)
+
+
+def forwarded(url: str, fetch: Callable[[str], Answer]) -> Answer:
+    """The answer where a reader ends up, since a page may forward them as a server does."""
+    for _ in range(_MOST_REDIRECTS + 1):
+        answer = fetch(url)
+        if not (target := answer.snapshot and forwarding_address(answer.snapshot)):
+            return answer
+        url = target
+    raise SourceError(f"more than {_MOST_REDIRECTS} redirects")
 
 
 def page_of(answer: Answer, fetch: Callable[[str], Answer]) -> OpenPage:
@@ -101,13 +135,17 @@ def page_of(answer: Answer, fetch: Callable[[str], Answer]) -> OpenPage:
             return fetch(address).body
         return None
 
-    if answer.media_type.startswith("image/"):
+    if answer.snapshot is None:
+        from cutline.vision.formats import is_image  # Pillow is slow to import.
+
+        if not is_image(answer.body):
+            raise SourceError(why_not_type(answer.media_type))
         return OpenPage(lone_image(answer.url), lambda *_: answer.body, asked=0)
-    snapshot = read_html(html_to_unicode(answer.media_type, answer.body)[1], answer.url)
-    return OpenPage(snapshot, lambda _, address: inline_image(address), fetch_image)
+    check_shown(answer.snapshot)
+    return OpenPage(answer.snapshot, lambda _, address: inline_image(address), fetch_image)
 
 
 @contextmanager
 def fetch_page(url: str) -> Iterator[OpenPage]:
     with Fetcher(url) as fetcher:
-        yield page_of(fetcher.get(url), fetcher.get)
+        yield page_of(forwarded(url, fetcher.get), fetcher.get)

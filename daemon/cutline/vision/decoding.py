@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageStat, UnidentifiedImageError
 
+from cutline.arrays import Floats
 from cutline.errors import UnreadableImageError
-from cutline.vision.formats import open_image
+from cutline.vision.formats import open_image, without_warnings
 
 WORKING_SIDE = 448
 """Images are reduced to this many pixels a side at most, twice what the models see."""
@@ -18,6 +19,17 @@ DETAILED_SIDE = 1600
 _FRAMES_TRIED = 24
 _FLAT = 2.0
 _WHITE, _DARK = (255, 255, 255), (32, 32, 32)
+_PIXELS_A_STRIP = 1 << 21
+# What sets an image of each EXIF orientation upright.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,7 @@ class Decoded:
         return _is_flat(self.image)
 
 
+@without_warnings()
 def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     try:
         source = open_image(content, side)
@@ -49,18 +62,25 @@ def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
                 decoded = _flatten(source, side, animated=True)
     except UnidentifiedImageError as error:
         raise UnreadableImageError("not an image in a format that Cutline reads") from error
-    except (OSError, ValueError, SyntaxError, RuntimeError) as error:
+    except UnreadableImageError:
+        raise
+    except MemoryError as error:
+        raise UnreadableImageError("image is too large for the free memory") from error
+    except Exception as error:  # Pillow has no one kind of error for a bad file.
         raise UnreadableImageError("image is damaged") from error
     return decoded
 
 
 def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
-    image = _eight_bit(ImageOps.exif_transpose(source))
-    elongation = max(image.size) / min(image.size)
+    source.load()
+    elongation = max(source.size) / min(source.size)
     # Each side shrinks by itself if need be, so that a long strip keeps some height.
-    scale = min(longest / max(image.size), 1)
-    size = [max(round(side * scale), min(side, longest // 4)) for side in image.size]
-    image = image.resize((size[0], size[1]), Image.Resampling.BICUBIC, reducing_gap=2)
+    scale = min(longest / max(source.size), 1)
+    width, height = (max(round(side * scale), min(side, longest // 4)) for side in source.size)
+    image = _shrunk(source, width, height)
+    # Browsers ignore damaged metadata. Pillow's own turning would write all of it again, and fail.
+    with suppress(Exception):
+        image = image.transpose(_TURNS[source.getexif()[ExifTags.Base.Orientation]])
     opacity = image.getchannel("A") if image.mode == "RGBA" else None
     colour = _in_srgb(
         image if opacity is None else image.convert("RGB"), source.info.get("icc_profile")
@@ -75,11 +95,32 @@ def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
     return Decoded(Image.composite(colour, background, opacity), opacity, animated, elongation)
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        # Pillow would clip these to white.
-        values = np.nan_to_num(np.asarray(image, np.float32))
-        return Image.fromarray((values.clip(0) * (255 / (values.max() or 1))).astype(np.uint8))
+def _shrunk(source: Image.Image, width: int, height: int) -> Image.Image:
+    """Averaged down strip by strip first, since each step would copy the whole of a huge image."""
+    across, down = max(source.width // (2 * width), 1), max(source.height // (2 * height), 1)
+    rows = max(_PIXELS_A_STRIP // (source.width * down), 1) * down
+    boxes = [
+        (0, top, source.width, min(top + rows, source.height))
+        for top in range(0, source.height, rows)
+    ]
+    brightest = None
+    if source.mode.startswith(("I", "F")):
+        brightest = max(float(_levels(source.crop(box)).max()) for box in boxes) or 1
+    strips = [_eight_bit(source.crop(box), brightest).reduce((across, down)) for box in boxes]
+    reduced = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
+    for strip, box in zip(strips, boxes, strict=True):
+        reduced.paste(strip, (0, box[1] // down))
+    whole = (0, 0, source.width / across, source.height / down)
+    return reduced.resize((width, height), Image.Resampling.BICUBIC, whole)
+
+
+def _levels(image: Image.Image) -> Floats:
+    return np.nan_to_num(np.asarray(image, np.float32)).clip(0)
+
+
+def _eight_bit(image: Image.Image, brightest: float | None) -> Image.Image:
+    if brightest:  # Pillow would clip deeper greys to white.
+        return Image.fromarray((_levels(image) * (255 / brightest)).astype(np.uint8))
     if image.has_transparency_data:
         return image.convert("RGBA")
     return image if image.mode in ("RGB", "CMYK", "L") else image.convert("RGB")

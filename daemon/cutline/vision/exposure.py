@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from PIL import Image
 
 from cutline.arrays import Floats
+from cutline.errors import UnreadableImageError
 from cutline.runtime.generation import Memory
 from cutline.runtime.inputs import SIGLIP_INPUT
 from cutline.vision.decoding import DETAILED_SIDE, WORKING_SIDE, Decoded, decode
@@ -48,4 +49,7 @@ class Exposure:
     def detailed(self) -> Image.Image:
         if max(self.decoded.image.size) < WORKING_SIDE:
             return self.decoded.image
-        return decode(self._content, DETAILED_SIDE).image
+        try:
+            return decode(self._content, DETAILED_SIDE).image
+        except UnreadableImageError:  # A drawing can be too slow at this size alone.
+            return self.decoded.image
