@@ -45,6 +45,7 @@ interface Relation {
 }
 
 interface Description {
+  sha256: string | null;
   role: "content" | "decorative";
   type: string | null;
   alt: string | null;
@@ -88,6 +89,15 @@ interface Found {
   hits: Hit[];
   groups: { label: string; hits: number[] }[];
   filters: Record<string, string[]>;
+  scope: { site?: string; since?: number; until?: number };
+}
+
+interface KeepRequest {
+  source: string;
+  title: string | null;
+  depth: "facets" | "full";
+  description: Description;
+  image: string;
 }
 
 // What the extension's own parts tell one another.
@@ -99,7 +109,10 @@ interface Pairing {
 
 interface Settings {
   everywhere: boolean;
+  /** Always annotated, with their subdomains. */
   sites: string[];
+  /** Always annotated, without them. */
+  hosts: string[];
   detail: "brief" | "detailed";
   menuOnImagesOnly: boolean;
   keepAll: boolean;
@@ -107,12 +120,18 @@ interface Settings {
   unkeptSites: string[];
 }
 
+type SiteList = "sites" | "hosts";
+
+interface KeptState {
+  state: "no" | "keeping" | "waiting" | "refused" | "kept";
+  problem?: string;
+}
+
 /** A request that a page has the background carry to the daemon. */
 interface Errand {
   route?: "ask";
   body: Record<string, unknown>;
   isUrgent: boolean;
-  keep?: boolean;
 }
 
 interface Pixels {
@@ -165,6 +184,7 @@ interface LitParts {
 interface OpenCard {
   annotation: Annotation;
   frame: CardFrame | GuestCard;
+  keeper: Keeper;
   depth: Annotation["depth"];
   position: string;
   /** Gets the focus back. */
@@ -173,10 +193,11 @@ interface OpenCard {
   quote: Range | null;
 }
 
-type CardState = Pick<
-  Annotation,
-  "description" | "status" | "progress" | "depth" | "answers" | "isKept"
-> & { position: string; detail: Settings["detail"] };
+type CardState = Pick<Annotation, "description" | "status" | "progress" | "depth" | "answers"> & {
+  kept: KeptState;
+  position: string;
+  detail: Settings["detail"];
+};
 
 type CardEvent =
   | { height: number }

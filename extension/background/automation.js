@@ -34,10 +34,14 @@ async function createMenus({ menuOnImagesOnly }) {
 }
 
 /** @param {Settings} settings */
-async function registerScripts({ everywhere, sites }) {
+async function registerScripts({ everywhere, sites, hosts }) {
   const matches = [];
   if (everywhere && (await chrome.permissions.contains(ALL_SITES))) matches.push("*://*/*");
-  else matches.push(...sites.map(patternOf));
+  else
+    matches.push(
+      ...sites.map((s) => patternOf("sites", s)),
+      ...hosts.map((h) => patternOf("hosts", h)),
+    );
   await chrome.scripting.unregisterContentScripts();
   if (!matches.length) return;
   const js = [...CONTENT_SCRIPTS, "content/unasked.js"];

@@ -5,6 +5,7 @@ const DELAYS_MS = [0, 50, 150, 400];
 
 export const CONTENT_SCRIPTS = [
   "shared/wording",
+  "content/alone",
   "content/collector",
   "content/scan",
   "content/connection",
@@ -18,6 +19,7 @@ export const CONTENT_SCRIPTS = [
   "content/watcher",
   "content/looker",
   "content/annotator",
+  "content/keeper",
   "content/card-frame",
   "content/guest-card",
   "content/view",
@@ -61,7 +63,11 @@ async function tell(tabId, frameId, command) {
  * @param {string} problem Empty if there is none.
  */
 export async function showOnButton(tabId, problem) {
-  await chrome.action.setBadgeText({ tabId, text: problem && "!" });
+  // What is set for a tab, even if empty, hides what the outbox shows for all.
+  const titles = await Promise.all([{ tabId }, {}].map((tab) => chrome.action.getTitle(tab)));
+  if (!problem && titles[0] === titles[1]) return;
+  const inherited = /** @type {string} */ (/** @type {unknown} */ (null));
+  await chrome.action.setBadgeText({ tabId, text: problem ? "!" : inherited });
   await chrome.action.setTitle({ tabId, title: problem });
 }
 

@@ -3,6 +3,7 @@
 import { Refusal, call, linesOf } from "../shared/daemon.js";
 import { showOnButton } from "./commands.js";
 import { addressToKeep } from "./keeping.js";
+import { deliver } from "./outbox.js";
 
 // A browser opens six connections to a host. Work that nobody asked for takes at most four, so
 // that a right-click always finds one free, and captions do not wait for pixels.
@@ -42,6 +43,7 @@ async function carryOut(port, errand, snapshot, signal) {
     const fields = JSON.stringify({ ...errand.body, remember });
     const body = snapshot.length ? `{"snapshot":${snapshot.join("")},${fields.slice(1)}` : fields;
     const response = await call(errand.route === "ask" ? "ask" : "describe", body, signal);
+    deliver(); // The daemon may have just come back.
     for await (const lines of linesOf(response)) port.postMessage(lines);
   } catch (error) {
     if (signal.aborted || !(error instanceof Error)) return;

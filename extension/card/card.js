@@ -5,6 +5,13 @@ import { rowsOf } from "./rows.js";
 
 // A screen reader ignores a live region that is filled as it appears.
 const ANNOUNCING_MS = 200;
+const KEEP_LABELS = {
+  no: "Keep",
+  keeping: "Keeping…",
+  waiting: "Not kept yet",
+  refused: "Keep",
+  kept: "Kept",
+};
 
 /** @type {MessagePort | undefined} */
 let page;
@@ -28,9 +35,15 @@ function detailsOf(state) {
   return JSON.stringify({ ...state?.description, sentence: null });
 }
 
+/** @param {KeptState} kept */
+function keepingText({ state, problem }) {
+  if (state === "waiting") return `${problem} The picture will be kept as soon as it can be.`;
+  return state === "refused" ? `Not kept. ${problem}` : "Kept in the library.";
+}
+
 /** @param {CardState} state */
 function render(state) {
-  const { description, status, progress, depth, answers, isKept } = state;
+  const { description, status, progress, depth, answers, kept } = state;
   const isSeen = Boolean(description?.type);
   const problem = description?.problem ? `Not seen: ${description.problem}.` : "";
   const sentence = description?.sentence ?? "";
@@ -53,7 +66,9 @@ function render(state) {
   byId("allow").hidden = progress !== "forbidden";
   byId("closer").hidden = !isSeen || depth === "full";
   for (const id of ["asking", "keep", "alt", "json"]) byId(id).hidden = !isSeen;
-  byId("keep").textContent = isKept ? "Kept" : "Keep";
+  byId("keep").textContent = KEEP_LABELS[kept.state];
+  byId("keeping").textContent = keepingText(kept);
+  byId("keeping").hidden = !kept.problem;
   announceNews(state);
   shown = state;
   reportHeight();
@@ -63,15 +78,18 @@ function render(state) {
  * Results, and not each step towards them.
  * @param {CardState} state
  */
-function announceNews({ description, status, progress, answers, isKept, position, detail }) {
+function announceNews({ description, status, progress, answers, kept, position, detail }) {
   const answer = answers.at(-1)?.answer;
-  if (shown && isKept && !shown.isKept) return announce("Kept in the library.");
+  const wasPending = shown?.kept.state === "keeping" || shown?.kept.state === "waiting";
+  if (wasPending && kept.state !== shown?.kept.state && (kept.problem || kept.state === "kept")) {
+    return announce(keepingText(kept));
+  }
   if (shown && answer && !answer.endsWith("…") && answer !== shown.answers.at(-1)?.answer) {
     return announce(`The model's guess: ${answer}`);
   }
   const isLong = status.startsWith("Downloading") && !shown?.status.startsWith("Downloading");
   const hasEnded = progress !== shown?.progress && progress !== "working" && progress !== "new";
-  if (!isLong && (!hasEnded || shown?.isKept)) return;
+  if (!isLong && !hasEnded) return;
   const said = description && [description.alt, spokenText(description, detail)];
   announce([position, ...(said ?? []), byId("status").textContent].filter(Boolean).join(" "));
 }

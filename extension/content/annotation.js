@@ -18,7 +18,6 @@ class Annotation {
   status = "";
   isVisible = false;
   isCovered = false;
-  isKept = false;
   retakes = 0;
   /** @type {{question: string, answer: string}[]} */
   answers = [];
@@ -26,7 +25,9 @@ class Annotation {
   source = "";
   /** @type {Pixels["place"] | null} */
   place = null;
-  #work = new AbortController();
+  /** Settles when the description that the user last asked for has ended. */
+  work = Promise.resolve();
+  #cancelling = new AbortController();
   #readout;
 
   /**
@@ -45,9 +46,9 @@ class Annotation {
 
   /** Cancels the work under way, and gives the signal for the next. */
   restart() {
-    this.#work.abort();
-    this.#work = new AbortController();
-    return this.#work.signal;
+    this.#cancelling.abort();
+    this.#cancelling = new AbortController();
+    return this.#cancelling.signal;
   }
 
   /** What was said of the element's former image would now be false. */
@@ -55,7 +56,7 @@ class Annotation {
     this.restart();
     this.#readout.remove();
     Object.assign(this, { description: null, progress: "new", depth: "facets", status: "" });
-    Object.assign(this, { answers: [], source: "", place: null, isKept: false, retakes: 0 });
+    Object.assign(this, { answers: [], source: "", place: null, retakes: 0 });
   }
 
   remove() {

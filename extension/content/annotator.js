@@ -66,7 +66,7 @@ class Annotator {
     this.#stopped.abort();
     this.#visibility.disconnect();
     for (const timer of Object.values(this.#timers)) clearTimeout(timer);
-    for (const annotation of this.annotations.values()) annotation.remove();
+    for (const annotation of this.annotations.values()) alone(() => annotation.remove());
     this.annotations.clear();
     this.overlay.host.remove();
   }
@@ -93,8 +93,11 @@ class Annotator {
   async describeWanted() {
     if (this.#isDescribing) return;
     this.#isDescribing = true;
-    for (let batch; (batch = this.#nextBatch()).length;) await this.looker.describeInTurn(batch);
-    this.#isDescribing = false;
+    try {
+      for (let batch; (batch = this.#nextBatch()).length;) await this.looker.describeInTurn(batch);
+    } finally {
+      this.#isDescribing = false;
+    }
     // A screenshot can fail by chance, and a page that stands still would give no other occasion.
     const missed = [...this.annotations.values()].filter(
       (a) => a.progress === "out of view" && a.isVisible && a.retakes < MOST_RETAKES,
@@ -117,9 +120,9 @@ class Annotator {
 
   /** @param {Annotation} [annotation] The one that has changed, if it is more than their places. */
   #noteChange(annotation) {
-    annotation?.readOut(this.detail);
+    alone(() => annotation?.readOut(this.detail));
     if (annotation?.progress === "done") this.#retryDelay = FIRST_RETRY_MS;
-    for (const listener of this.listeners) listener();
+    for (const listener of this.listeners) alone(listener);
   }
 
   /** @param {Element} element */
@@ -137,17 +140,20 @@ class Annotator {
   }
 
   #settle() {
-    for (const annotation of this.annotations.values()) {
-      const { element, isVisible, progress } = annotation;
-      if (!element.isConnected) this.#remove(annotation);
-      else if (isVisible || !annotation.chip.hidden) {
-        const point = annotation.chipPoint();
-        annotation.isCovered = !!point && !isUncoveredAt(element, point[0] + 16, point[1] + 14);
-        if (progress === "out of view" && isInPlainView(element)) annotation.progress = "new";
-      }
-    }
+    for (const annotation of this.annotations.values()) alone(() => this.#settleOne(annotation));
     this.describeWanted();
     this.#noteChange();
+  }
+
+  /** @param {Annotation} annotation */
+  #settleOne(annotation) {
+    const { element, isVisible, progress } = annotation;
+    if (!element.isConnected) this.#remove(annotation);
+    else if (isVisible || !annotation.chip.hidden) {
+      const point = annotation.chipPoint();
+      annotation.isCovered = !!point && !isUncoveredAt(element, point[0] + 16, point[1] + 14);
+      if (progress === "out of view" && isInPlainView(element)) annotation.progress = "new";
+    }
   }
 
   #rescanSoon() {
@@ -213,14 +219,7 @@ class Annotator {
       const element = scan.elements[picture];
       const isContent = this.coversWholePage && description.role === "content";
       if (!element.isConnected || !(isContent || this.#asked.has(element))) continue;
-      const { url, natural_size: size } = scan.snapshot.pictures[picture];
-      const annotation = this.annotations.get(element) ?? this.#add(element, scan, picture);
-      wanted.set(element, Object.assign(annotation, { scan, picture }));
-      const source = JSON.stringify([url, Boolean(size), description.caption?.text]);
-      if (source !== annotation.source) {
-        annotation.forget();
-        Object.assign(annotation, { source, description });
-      }
+      alone(() => wanted.set(element, this.#updated(scan, picture, description)));
       yield;
     }
     for (const annotation of this.annotations.values()) {
@@ -228,6 +227,19 @@ class Annotator {
     }
     this.annotations = wanted;
     this.#settle();
+  }
+
+  /** @param {Scan} scan @param {number} picture @param {Description} description */
+  #updated(scan, picture, description) {
+    const element = scan.elements[picture];
+    const { url, natural_size: size } = scan.snapshot.pictures[picture];
+    const annotation = this.annotations.get(element) ?? this.#add(element, scan, picture);
+    const source = JSON.stringify([url, Boolean(size), description.caption?.text]);
+    if (source !== annotation.source) {
+      annotation.forget();
+      Object.assign(annotation, { source, description });
+    }
+    return Object.assign(annotation, { scan, picture });
   }
 
   /** @param {Element} element @param {Scan} scan @param {number} picture */
@@ -241,7 +253,7 @@ class Annotator {
 
   /** @param {Annotation} annotation */
   #remove(annotation) {
-    annotation.remove();
+    alone(() => annotation.remove());
     this.#visibility.unobserve(annotation.element);
     this.annotations.delete(annotation.element);
     this.#asked.delete(annotation.element);

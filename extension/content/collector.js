@@ -196,8 +196,12 @@ function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
   }
 
   for (let count = 1, visit; (visit = stack.pop()); count++) {
-    if (visit.node instanceof Text) addText(visit.node, visit);
-    else if (visit.node instanceof Element) addElement(visit.node, visit);
+    try {
+      if (visit.node instanceof Text) addText(visit.node, visit);
+      else if (visit.node instanceof Element) addElement(visit.node, visit);
+    } catch {
+      // A form's fields hide its methods of the same name. The rest of the page is still of use.
+    }
     if (count % NODES_PER_STEP) continue;
     yield;
     [left, top] = [scrollX, scrollY];

@@ -8,13 +8,16 @@ const STATUS_WITHOUT_PIXELS = {
     "The browser keeps its pixels from Cutline. Right-click it, or allow access to all sites.",
 };
 const LOADING_MS = 3000;
+const MOST_PIXELS_HELD = 24;
 /** @type {Pixels} Asks for what the words alone can tell. */
 const NO_PIXELS = { content: "", place: () => new DOMRect() };
 
 class Looker {
   #onChange;
   #onError;
-  /** @type {{annotation: Annotation, source: string, pixels: Pixels} | null} */
+  /** @type {Map<Annotation, Pixels>} What the latest descriptions were made from. */
+  #described = new Map();
+  /** @type {Annotation | null} The last that the user asked about. */
   #latest = null;
 
   /**
@@ -29,14 +32,19 @@ class Looker {
   /** @param {Annotation[]} batch Those that need a screenshot share one. */
   async describeInTurn(batch) {
     const signals = new Map(batch.map((annotation) => [annotation, this.#begin(annotation)]));
+    const signalOf = (/** @type {Annotation} */ one) => signals.get(one) ?? AbortSignal.abort();
     /** @type {(annotation: Annotation, pixels: Pixels | Obstacle) => Promise<void>} */
     const describe = (annotation, pixels) =>
-      this.#describe(annotation, pixels, signals.get(annotation) ?? AbortSignal.abort(), false);
+      this.#describe(annotation, pixels, signalOf(annotation), false);
     const [jobs, unread] = [[Promise.resolve()], /** @type {Annotation[]} */ ([])];
     for (const annotation of batch) {
-      const pixels = await pixelsOfElement(annotation);
-      if (pixels) jobs.push(describe(annotation, pixels));
-      else unread.push(annotation);
+      try {
+        const pixels = await pixelsOfElement(annotation);
+        if (pixels) jobs.push(describe(annotation, pixels));
+        else unread.push(annotation);
+      } catch (error) {
+        this.#fail(annotation, error, signalOf(annotation));
+      }
       await new Promise((resolve) => setTimeout(resolve)); // One image a task.
     }
     const captured = await pixelsOnScreen(unread.map(({ element }) => element));
@@ -47,12 +55,20 @@ class Looker {
    * Ahead of all others, wherever in the page it is.
    * @param {Annotation} annotation
    * @param {Annotation["depth"]} depth
-   * @param {boolean} [keep]
    */
-  async describeNow(annotation, depth, keep) {
+  describeNow(annotation, depth) {
     const signal = this.#begin(annotation);
     annotation.depth = depth;
-    await this.#describe(annotation, await this.#pixelsNow(annotation), signal, true, keep);
+    annotation.work = this.#pixelsNow(annotation).then(
+      (pixels) => this.#describe(annotation, pixels, signal, true),
+      (error) => this.#fail(annotation, error, signal),
+    );
+    return annotation.work;
+  }
+
+  /** @param {Annotation} annotation */
+  pixelsDescribed(annotation) {
+    return annotation.description?.type ? this.#described.get(annotation) : undefined;
   }
 
   /** @param {Annotation} annotation @param {string} question @param {AbortSignal} signal */
@@ -92,11 +108,11 @@ class Looker {
    * @returns {Promise<Pixels | Obstacle>}
    */
   async #pixelsNow(annotation) {
-    const { element, source } = annotation;
+    const { element } = annotation;
     const isStill = element instanceof HTMLImageElement || annotation.answers.length > 0;
-    if (isStill && this.#latest?.annotation === annotation && this.#latest.source === source) {
-      return this.#latest.pixels;
-    }
+    const described = this.pixelsDescribed(annotation);
+    if (isStill && described && this.#latest === annotation) return described;
+    this.#latest = annotation;
     const take = async () => {
       if (element instanceof HTMLImageElement && !element.complete) {
         const timeout = new Promise((resolve) => setTimeout(resolve, LOADING_MS));
@@ -107,7 +123,6 @@ class Looker {
     const isLazy = element instanceof HTMLImageElement && !element.complete;
     let pixels = isLazy ? "out of view" : await take();
     if (pixels === "out of view") pixels = await whileInView(element, take);
-    if (typeof pixels !== "string" && pixels.content) this.#latest = { annotation, source, pixels };
     return /** @type {Pixels | Obstacle} */ (pixels);
   }
 
@@ -116,9 +131,8 @@ class Looker {
    * @param {Pixels | Obstacle} pixels
    * @param {AbortSignal} signal
    * @param {boolean} isUrgent
-   * @param {boolean} [keep]
    */
-  async #describe(annotation, pixels, signal, isUrgent, keep) {
+  async #describe(annotation, pixels, signal, isUrgent) {
     /** @param {Partial<Annotation>} changes */
     const change = (changes) =>
       signal.aborted || this.#onChange(Object.assign(annotation, changes));
@@ -129,21 +143,36 @@ class Looker {
     const images = { [picture]: pixels.content };
     const body = { depth, images, only: [picture], asked: isUrgent ? picture : null };
     try {
-      await askAboutPage(scan, { body, isUrgent, keep }, signal, (line) => {
+      await askAboutPage(scan, { body, isUrgent }, signal, (line) => {
         if ("waiting" in line) change({ status: `${line.waiting}…` });
-        else if ("kept" in line) change({ isKept: true });
         // The opening line has only the caption, which is no reason to drop what is known.
         else if ("picture" in line && (line.final || line.description.type)) {
+          this.#hold(annotation, pixels);
           change({ description: line.description, place: pixels.place, status: "" });
         }
       });
       change({ progress: "done", status: "" });
     } catch (error) {
-      if (signal.aborted) return;
-      const isPassing = error instanceof DaemonError && error.isPassing;
-      change({ progress: isPassing ? "offline" : "failed", status: messageOf(error) });
-      this.#onError(error);
+      this.#fail(annotation, error, signal);
     }
+  }
+
+  /** @param {Annotation} annotation @param {Pixels} pixels */
+  #hold(annotation, pixels) {
+    this.#described.delete(annotation);
+    this.#described.set(annotation, pixels);
+    const idle = [...this.#described.keys()].filter(({ chip }) => chip.ariaExpanded !== "true");
+    if (idle.length > MOST_PIXELS_HELD) this.#described.delete(idle[0]);
+  }
+
+  /** @param {Annotation} annotation @param {unknown} error @param {AbortSignal} signal */
+  #fail(annotation, error, signal) {
+    if (signal.aborted) return;
+    const isPassing = error instanceof DaemonError && error.isPassing;
+    annotation.progress = isPassing ? "offline" : "failed";
+    annotation.status = messageOf(error);
+    this.#onChange(annotation);
+    this.#onError(error);
   }
 }
 
@@ -159,7 +188,7 @@ async function pixelsOfElement({ element, scan, picture }) {
  * @returns {Promise<(Pixels | Obstacle)[]>}
  */
 async function pixelsOnScreen(elements) {
-  const plain = document.hidden ? [] : elements.filter((element) => isInPlainView(element));
+  const plain = document.hidden ? [] : elements.filter((e) => alone(() => isInPlainView(e)));
   const captured = plain.length ? await capturePixels(plain).catch(() => []) : [];
   if (captured === "forbidden") return elements.map(() => captured);
   return elements.map((element) => captured[plain.indexOf(element)] ?? "out of view");

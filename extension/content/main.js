@@ -51,7 +51,9 @@ async function carryOut(current, command) {
     current.openCard(annotation, "full");
     return isFrame ? "This frame is from another site, so it is described as a whole." : "";
   }
-  await annotator.annotatePage(!("unasked" in command));
+  const annotating = annotator.annotatePage(!("unasked" in command));
+  chrome.runtime.sendMessage({ isAnnotating: true }).catch(() => "No panel is open.");
+  await annotating;
   if ("step" in command) return current.step(command.step);
   const hasFrames = document.querySelector("iframe");
   return annotator.annotations.size || hasFrames ? "" : "No pictures to describe here, so far.";
@@ -78,4 +80,6 @@ chrome.runtime.onMessage.addListener((/** @type {FrameMessage} */ message, _, re
   return false;
 });
 
-chrome.runtime.onConnect.addListener((port) => view && serveListing(port, view.annotator));
+chrome.runtime.onConnect.addListener((port) => {
+  if (view && isAnnotating()) serveListing(port, view.annotator);
+});

@@ -63,24 +63,24 @@ class PageView {
     const focused = this.#card?.focused ?? this.annotator.overlay.focused;
     this.#closeCard();
     const handle = (/** @type {CardEvent} */ event) => this.#handle(event);
-    const { overlay } = this.annotator;
+    const { overlay, looker } = this.annotator;
     const frame = GuestCard.isNeeded ? new GuestCard(handle) : new CardFrame(overlay, handle);
-    this.#card = { annotation, frame, depth, position, focused, lit: null, quote: null };
+    const keeper = new Keeper(annotation, looker, () => this.#card && this.#drawCard(this.#card));
+    this.#card = { annotation, frame, keeper, depth, position, focused, lit: null, quote: null };
     this.#current = annotation;
     annotation.chip.ariaExpanded = "true";
     const isUnderWay = annotation.progress === "done" || annotation.progress === "working";
-    if (!isUnderWay || (depth === "full" && annotation.depth !== "full"))
+    // Keep needs the very pixels that were described.
+    const lacksPixels = annotation.description?.type && !looker.pixelsDescribed(annotation);
+    if (!isUnderWay || lacksPixels || (depth === "full" && annotation.depth !== "full")) {
       this.#describe(this.#card);
+    }
     this.#drawSoon();
   }
 
-  /** @param {OpenCard} card @param {boolean} [keep] */
-  #describe({ annotation, depth }, keep) {
-    this.annotator.looker.describeNow(
-      annotation,
-      annotation.depth === "full" ? "full" : depth,
-      keep,
-    );
+  /** @param {OpenCard} card */
+  #describe({ annotation, depth }) {
+    this.annotator.looker.describeNow(annotation, annotation.depth === "full" ? "full" : depth);
   }
 
   /** @param {CardEvent} event */
@@ -95,7 +95,8 @@ class PageView {
     else if ("action" in event) {
       if (event.action === "closer") card.depth = "full";
       if (event.action === "allow") chrome.runtime.sendMessage({ openOptions: true });
-      else if (event.action !== "close") this.#describe(card, event.action === "keep");
+      else if (event.action === "keep") card.keeper.keep();
+      else if (event.action === "closer") this.#describe(card);
       else {
         this.#closeCard();
         if (card.focused instanceof HTMLElement) card.focused.focus({ preventScroll: true });
@@ -108,6 +109,7 @@ class PageView {
     this.cardHost.close();
     if (!this.#card) return;
     this.#card.frame.remove();
+    this.#card.keeper.close();
     this.#card.annotation.chip.ariaExpanded = "false";
     this.#card = null;
     this.annotator.overlay.drawOutlines([], false);
@@ -125,7 +127,7 @@ class PageView {
       // All reading comes before any writing, so that the page is laid out only once.
       const shown = [...annotations.values()].filter((a) => a.isVisible || !a.chip.hidden);
       const points = shown.map((annotation) =>
-        annotation.isCovered ? null : annotation.chipPoint(),
+        annotation.isCovered ? null : (alone(() => annotation.chipPoint()) ?? null),
       );
       overlay.noteScroll();
       for (const [n, { chip, progress }] of shown.entries()) {
@@ -137,14 +139,24 @@ class PageView {
 
   /** @param {OpenCard} card */
   #drawCard(card) {
-    const { annotation, frame, lit, quote, position } = card;
+    const { annotation, frame, keeper, lit, quote, position } = card;
     const { overlay, annotations, detail } = this.annotator;
     if (annotations.get(annotation.element) !== annotation) return this.#closeCard();
     // The element shows another image now, or the daemon is back.
     if (annotation.progress === "new" && annotation.source) this.#describe(card);
-    const { description, progress, depth, answers, isKept, statusText: status } = annotation;
+    keeper.follow();
+    const { description, progress, depth, answers, statusText: status } = annotation;
     const box = annotation.element.getBoundingClientRect();
-    frame.show({ description, status, progress, depth, answers, isKept, position, detail });
+    frame.show({
+      description,
+      status,
+      progress,
+      depth,
+      answers,
+      kept: keeper.kept,
+      position,
+      detail,
+    });
     frame.placeBy(box);
     overlay.drawMarks(quote ? [...quote.getClientRects()] : []);
     overlay.drawOutlines(description ? shapesOf(description, lit) : [], Boolean(lit));

@@ -1,5 +1,6 @@
 // The library page: searching the pictures that were kept, and forgetting them.
 
+import { deliver } from "../background/outbox.js";
 import { call } from "../shared/daemon.js";
 import { byId, element, onSubmit, say } from "../shared/elements.js";
 
@@ -18,11 +19,11 @@ async function search(more = {}) {
       signal,
     );
     /** @type {Found} */
-    const { hits, groups, filters } = await response.json();
+    const { hits, groups, filters, scope } = await response.json();
     const empty = q ? "Nothing matches." : "Nothing is kept yet. Press Keep on a picture's card.";
     say(hits.length ? `${hits.length} ${hits.length > 1 ? "pictures" : "picture"}` : empty);
     byId("filters").replaceChildren(...Object.entries(filters).map(filterLine));
-    const items = hits.map(itemOf);
+    const items = hits.map((hit) => itemOf(hit, scope));
     const sections = groups.map(({ label, hits: members }) =>
       element(
         "div",
@@ -60,8 +61,8 @@ function filterLine([name, values]) {
   );
 }
 
-/** @param {Hit} hit */
-function itemOf({ id, source, title, summary, seen, why, has_thumbnail: hasPixels }) {
+/** @param {Hit} hit @param {Found["scope"]} scope Records outside it are not shown, so they stay. */
+function itemOf({ id, source, title, summary, seen, why, has_thumbnail: hasPixels }, scope) {
   const name = title || source;
   // An address from a page could be a script.
   const page = /^https?:/.test(source)
@@ -72,7 +73,7 @@ function itemOf({ id, source, title, summary, seen, why, has_thumbnail: hasPixel
     search({ like: String(id) });
   };
   const forget = () =>
-    call("forget", JSON.stringify({ image: id })).then(
+    call("forget", JSON.stringify({ ...scope, image: id })).then(
       () => search(),
       (e) => say(messageOf(e)),
     );
@@ -86,7 +87,7 @@ function itemOf({ id, source, title, summary, seen, why, has_thumbnail: hasPixel
       "p",
       { className: "line" },
       element("button", { onclick: similar, hidden: !hasPixels }, "Find similar"),
-      element("button", { onclick: forget }, "Forget"),
+      element("button", { onclick: forget }, scope.site ? `Forget on ${scope.site}` : "Forget"),
     ),
   );
 }
@@ -98,4 +99,4 @@ async function addThumbnail(item, { id }, signal) {
 }
 
 onSubmit("searching", () => search());
-search();
+deliver().finally(search);

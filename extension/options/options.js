@@ -6,14 +6,16 @@ import { parsePairingCode, savePairing } from "../shared/pairing.js";
 import {
   ALL_SITES,
   alwaysAnnotate,
+  hostOf,
   loadSettings,
   patternOf,
   saveSettings,
-  siteOf,
 } from "../shared/settings.js";
 
 const CONNECTED = "Connected. Nothing that Cutline sees leaves this computer.";
 const inputs = [...document.querySelectorAll("input")].filter(({ name }) => name);
+
+let isTyping = false;
 
 async function render() {
   const settings = await loadSettings();
@@ -25,20 +27,31 @@ async function render() {
   }
   byId("access").checked = hasAccess;
   byId("keeping").hidden = !settings.keepAll;
-  byId("unkept").value = settings.unkeptSites.join("\n");
-  const items = settings.sites.map((site) => {
+  // What is being typed is saved at each key, and must not be rewritten under the caret.
+  if (!isTyping) byId("unkept").value = settings.unkeptSites.join("\n");
+  const unknown = settings.unkeptSites.filter((entry) => !hostOf(entry));
+  byId("unkept").ariaInvalid = String(unknown.length > 0);
+  byId("unknown").textContent = unknown.length
+    ? `Not the name of a site, so this leaves nothing out: ${unknown.join(", ")}`
+    : "";
+  byId("sites").replaceChildren(...itemsOf(settings, "hosts"), ...itemsOf(settings, "sites"));
+}
+
+/** @param {Settings} settings @param {SiteList} list */
+function itemsOf(settings, list) {
+  return settings[list].map((name) => {
+    const pattern = patternOf(list, name);
     const onclick = async () => {
-      await saveSettings({ sites: settings.sites.filter((other) => other !== site) });
-      await chrome.permissions.remove({ origins: [patternOf(site)] });
+      await saveSettings({ [list]: settings[list].filter((other) => other !== name) });
+      await chrome.permissions.remove({ origins: [pattern] });
     };
     return element(
       "li",
       {},
-      `${site} `,
-      element("button", { onclick, ariaLabel: `Remove ${site}` }, "Remove"),
+      pattern.includes("*.") ? `${name} and its subdomains ` : `${name} `,
+      element("button", { onclick, ariaLabel: `Remove ${name}` }, "Remove"),
     );
   });
-  byId("sites").replaceChildren(...items);
 }
 
 for (const input of inputs) {
@@ -54,19 +67,19 @@ byId("access").addEventListener("change", () =>
   chrome.permissions[byId("access").checked ? "request" : "remove"](ALL_SITES).finally(render),
 );
 
-byId("unkept").addEventListener("change", () =>
-  saveSettings({
-    unkeptSites: byId("unkept")
-      .value.split(/[\s,]+/)
-      .map(siteOf)
-      .filter(Boolean),
-  }),
-);
+// An entry that names no site is saved as it is, to be shown and corrected.
+byId("unkept").addEventListener("input", () => {
+  isTyping = true;
+  const entries = byId("unkept").value.match(/[^\s,;]+/g) ?? [];
+  saveSettings({ unkeptSites: entries.map((entry) => hostOf(entry) || entry) });
+});
+
+byId("unkept").addEventListener("blur", () => (isTyping = false));
 
 onSubmit("adding", async () => {
-  const site = siteOf(byId("site").value);
+  const site = hostOf(byId("site").value);
   if (!site) say("That is not the name of a site.");
-  else if (await alwaysAnnotate(site)) byId("site").value = "";
+  else if (await alwaysAnnotate("sites", site)) byId("site").value = "";
 });
 
 onSubmit("pairing", async () => {

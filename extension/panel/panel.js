@@ -45,6 +45,7 @@ function render() {
     item.children[3].ariaLabel = `Describe image ${n + 1}`;
     if (list.children[n] !== item) list.insertBefore(item, list.children[n] ?? null);
   }
+  byId("list").hidden = frames.size > 0;
   say(listed.length ? "" : "No pictures to describe here, so far.");
 }
 
@@ -58,30 +59,41 @@ function receive({ frame, images, described }) {
   byId("announcement").textContent = `${text ?? ""} ${status ?? ""}`;
 }
 
+/** Only lists what is annotated already: an open panel is no request for the pages that follow. */
 async function followTab() {
   const turn = ++latestTurn;
-  const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
-  const isReached = await run(tab, undefined, { annotate: true });
+  const tab = await tabInFront();
   if (turn !== latestTurn) return; // Another tab has come to the front meanwhile.
   port?.disconnect();
-  frames.clear();
-  render();
-  port = isReached && tab.id !== undefined ? chrome.tabs.connect(tab.id) : undefined;
+  offerToList();
+  port = tab?.id === undefined ? undefined : chrome.tabs.connect(tab.id);
   port?.onMessage.addListener(receive);
-  port?.onDisconnect.addListener(askForAccess);
-  if (!port) askForAccess();
+  port?.onDisconnect.addListener(() => {
+    void chrome.runtime.lastError; // Nothing of ours runs in that page.
+    offerToList();
+  });
 }
 
-function askForAccess() {
+async function tabInFront() {
+  return (await chrome.tabs.query({ active: true, currentWindow: true })).at(0);
+}
+
+function offerToList() {
   port = undefined;
   frames.clear();
   render();
-  say("Press Alt+Shift+L in a page to list its images.");
+  say("This page is not annotated.");
 }
 
+byId("list").addEventListener("click", async () => {
+  const isReached = await run(await tabInFront(), undefined, { annotate: true });
+  if (!isReached) say("Press Alt+Shift+L in the page, which lets Cutline read it.");
+});
 chrome.tabs.onActivated.addListener(followTab);
 chrome.tabs.onUpdated.addListener(
   (_, { status }, tab) => tab.active && status === "complete" && followTab(),
 );
-chrome.runtime.onMessage.addListener((message) => void (message.listAgain && followTab()));
+chrome.runtime.onMessage.addListener(
+  (message, { tab }) => void (message.isAnnotating && tab?.active && followTab()),
+);
 followTab();

@@ -14,9 +14,10 @@ export class Refusal extends Error {
  * @param {string} route
  * @param {string} [body] JSON, which makes it a POST.
  * @param {AbortSignal} [signal]
+ * @param {boolean} [mayStart] Whether it is worth starting a daemon for.
  */
-export async function call(route, body, signal) {
-  const { port, token } = await connect();
+export async function call(route, body, signal, mayStart = true) {
+  const { port, token } = await connect(mayStart);
   const response = await fetch(`http://127.0.0.1:${port}/v1/${route}`, {
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },

@@ -9,13 +9,14 @@ const encoder = new TextEncoder();
 let starting = null;
 
 /** @returns {Promise<Pairing>} That of a daemon that has just proved itself. */
-export async function connect() {
+export async function connect(mayStart = true) {
   const known = await loadPairing();
   try {
     if (!known) throw new Error("Cutline is not set up yet. Run “cutline install”.");
     await verifyDaemon(known);
     return known;
   } catch (error) {
+    if (!mayStart) throw error;
     const started = await (starting ??= askHost().finally(() => (starting = null)));
     if (!started) throw error;
     await verifyDaemon(started);

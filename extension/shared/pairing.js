@@ -1,33 +1,15 @@
-// The daemon's port and token. They are kept in IndexedDB, which, unlike the extension's own
-// storage, no content script can read.
+// The daemon's port and token, which no content script can read.
 
-/**
- * @template T
- * @param {IDBRequest<T>} request
- * @returns {Promise<T>}
- */
-function settled(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
-
-/** @param {IDBTransactionMode} mode */
-async function settings(mode) {
-  const opening = indexedDB.open("cutline");
-  opening.onupgradeneeded = () => opening.result.createObjectStore("settings");
-  return (await settled(opening)).transaction("settings", mode).objectStore("settings");
-}
+import { inStore } from "./database.js";
 
 /** @returns {Promise<Pairing | undefined>} */
-export async function loadPairing() {
-  return settled((await settings("readonly")).get("pairing"));
+export function loadPairing() {
+  return inStore("cutline", "settings", "readonly", (store) => store.get("pairing"));
 }
 
 /** @param {Pairing} pairing */
 export async function savePairing(pairing) {
-  await settled((await settings("readwrite")).put(pairing, "pairing"));
+  await inStore("cutline", "settings", "readwrite", (store) => store.put(pairing, "pairing"));
 }
 
 /**

@@ -4,6 +4,7 @@
 const DEFAULTS = {
   everywhere: false,
   sites: [],
+  hosts: [],
   detail: "brief",
   menuOnImagesOnly: false,
   keepAll: false,
@@ -23,26 +24,35 @@ export function saveSettings(changes) {
 }
 
 /**
- * @param {string} text An address, or a site's name.
- * @returns {string} Such as "example.org", or nothing if the text names no site.
+ * @param {string} text An address, or a name with or without "*." before it.
+ * @returns {string} Such as "www.example.org", or nothing if the text names no site.
  */
-export function siteOf(text) {
-  const address = text.includes("://") ? text.trim() : `https://${text.trim()}`;
-  const name = URL.canParse(address) ? new URL(address).hostname.replace(/^www\.|\.$/g, "") : "";
-  return /^[\w.-]+$/.test(name) ? name : "";
+export function hostOf(text) {
+  const address = `https://${text.trim().replace(/^(\S*?:\/\/)?(\*?\.)?/, "")}`;
+  const name = URL.canParse(address) ? new URL(address).hostname.replace(/\.$/, "") : "";
+  return /^(\w[\w.-]*|\[[\da-f:]+\])$/.test(name) ? name : "";
 }
 
-/** @param {string} site */
-export function patternOf(site) {
-  return /^[\d.]+$/.test(site) ? `*://${site}/*` : `*://*.${site}/*`;
+/**
+ * @param {string} address
+ * @param {string} site It stands for its subdomains too, and for itself without "www.".
+ */
+export function isOnSite(address, site) {
+  return `.${hostOf(address)}`.endsWith(`.${site.replace(/^www\./, "")}`);
+}
+
+/** @param {SiteList} list @param {string} name */
+export function patternOf(list, name) {
+  return list === "hosts" || /^[\d.]+$|^\[/.test(name) ? `*://${name}/*` : `*://*.${name}/*`;
 }
 
 /**
  * Call it straight from a click, which the browser demands of a request for access.
- * @param {string} site
+ * @param {SiteList} list
+ * @param {string} name
  */
-export async function alwaysAnnotate(site) {
-  if (!(await chrome.permissions.request({ origins: [patternOf(site)] }))) return false;
-  await saveSettings({ sites: [...new Set([...(await loadSettings()).sites, site])] });
+export async function alwaysAnnotate(list, name) {
+  if (!(await chrome.permissions.request({ origins: [patternOf(list, name)] }))) return false;
+  await saveSettings({ [list]: [...new Set([...(await loadSettings())[list], name])] });
   return true;
 }

@@ -39,6 +39,13 @@ class Reader:
         self.browser.command(self.tab, {"describe": {"address": address}}, frame=0)
         return self.card()
 
+    def open_panel(self):
+        """In a tab of its own, from which the page's tab is the one in front."""
+        panel = self.browser.context.new_page()
+        panel.goto(self.browser.options.url.replace("options/options", "panel/panel"))
+        self.tab.bring_to_front()
+        return panel
+
     def overlay(self, tag):
         """The overlay's elements of one tag that are not hidden, as their attributes and text."""
         found = []

@@ -35,20 +35,11 @@ def test_a_description_follows_the_authors_words_and_logos_stay_quiet(browser, v
     reader.wait_until(lambda: ("Chelsea", "Our own.") in reader.heard())
 
 
-def open_panel(reader):
-    """In a window of its own, from which the page's tab is the one in front."""
-    browser = reader.browser
-    url = browser.options.url.replace("options/options", "panel/panel")
-    panel = browser.context.new_page()
-    panel.goto(url)
-    reader.tab.bring_to_front()
-    return panel
-
-
 def test_the_panel_describes_an_image_off_screen_and_scrolls_back(visit):
     gap = "<div style='height:3000px'></div>"
     reader = visit(figure("CDN/chelsea.png") + gap + figure("CDN/rocket.jpg", "Lift-off"))
-    with open_panel(reader) as panel:
+    with reader.open_panel() as panel:
+        panel.get_by_role("button", name="List its images").dispatch_event("click")
         expect(panel.locator("li")).to_contain_text(["a cat", "Lift-off"])
         expect(panel.locator("#announcement")).to_be_empty()
         panel.get_by_role("button", name="Describe image 2").dispatch_event("click")

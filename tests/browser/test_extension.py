@@ -154,11 +154,11 @@ def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit):
 
 
 def test_a_private_window_is_never_recorded(browser):
-    decide = """async (keep) => {
+    decide = """async () => {
       await chrome.storage.local.set({ keepAll: true });
-      const { addressToKeep } = await import("/background/keeping.js");
+      const { addressToKeep, answerKeepButton } = await import("/background/keeping.js");
       const sender = { tab: { incognito: true, url: "https://example.org/" } };
-      return addressToKeep({ keep, body: { images: {} } }, sender).catch((error) => error.message);
+      const pressed = await answerKeepButton({ keep: {} }, sender);
+      return [await addressToKeep({ body: { images: {} } }, sender), pressed.problem];
     }"""
-    assert browser.options.evaluate(decide, False) is None
-    assert browser.options.evaluate(decide, True) == "Nothing is kept from a private window."
+    assert browser.options.evaluate(decide) == [None, "Nothing is kept from a private window."]

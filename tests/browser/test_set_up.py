@@ -13,7 +13,7 @@ from cutline.demo.browser import extended_browser
 from cutline.installation import extension
 from cutline.server import client
 from tests.browser.reader import Reader, figure
-from tests.support import cutline, wait_until
+from tests.support import cutline, kept_pages, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's folders")
 
@@ -46,7 +46,7 @@ def test_chromium_starts_the_daemon_and_starts_it_again(executable, user_home, p
 
 
 @pytest.mark.skipif(not (FIREFOX and shutil.which("geckodriver")), reason="needs Firefox")
-def test_firefox_describes_an_image_from_another_origin_from_its_menu(user_home, page_url):
+def test_firefox_describes_and_keeps_an_image_from_another_origin_from_its_menu(user_home, page_url):
     cutline("install")
     options = webdriver.FirefoxOptions()
     options.binary_location = os.path.realpath(FIREFOX)
@@ -72,3 +72,7 @@ def test_firefox_describes_an_image_from_another_origin_from_its_menu(user_home,
         overlay = firefox.find_element("css selector", "[popover]").shadow_root
         firefox.switch_to.frame(overlay.find_element("css selector", "iframe"))
         assert wait_until(lambda: "a cat" in firefox.find_element("id", "summary").text, 20)
+        keep = firefox.find_element("id", "keep")
+        firefox.execute_script("arguments[0].click()", keep)
+        wait_until(lambda: keep.text == "Kept", 30)
+        assert len(kept_pages()) == 1
