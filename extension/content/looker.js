@@ -161,8 +161,10 @@ class Looker {
   #hold(annotation, pixels) {
     this.#described.delete(annotation);
     this.#described.set(annotation, pixels);
-    const idle = [...this.#described.keys()].filter(({ chip }) => chip.ariaExpanded !== "true");
-    if (idle.length > MOST_PIXELS_HELD) this.#described.delete(idle[0]);
+    for (const held of this.#described.keys()) {
+      const isSpare = this.#described.size > MOST_PIXELS_HELD && held.chip.ariaExpanded !== "true";
+      if (isSpare || !held.element.isConnected) this.#described.delete(held);
+    }
   }
 
   /** @param {Annotation} annotation @param {unknown} error @param {AbortSignal} signal */

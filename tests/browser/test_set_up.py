@@ -46,7 +46,9 @@ def test_chromium_starts_the_daemon_and_starts_it_again(executable, user_home, p
 
 
 @pytest.mark.skipif(not (FIREFOX and shutil.which("geckodriver")), reason="needs Firefox")
-def test_firefox_describes_and_keeps_an_image_from_another_origin_from_its_menu(user_home, page_url):
+def test_firefox_describes_and_keeps_an_image_from_another_origin_from_its_menu(
+    user_home, page_url
+):
     cutline("install")
     options = webdriver.FirefoxOptions()
     options.binary_location = os.path.realpath(FIREFOX)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from tokenizers import Tokenizer
 
 from cutline.arrays import Floats
-from cutline.runtime.inputs import SMOLVLM_INPUT
+from cutline.runtime.inputs import SMOLVLM_INPUT, load_tokenizer
 from cutline.runtime.sessions import Session
 
 LAYERS, MEMORY_HEADS = 30, 3
@@ -35,7 +34,7 @@ class Generator:
         self._image, self._words, self._decoder = (
             Session(folder / f"{part}.onnx") for part in ("image", "words", "decoder")
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = load_tokenizer(folder / "tokenizer.json")
         self._before_image = self._ids(f"<|im_start|>User:{_IMAGE_MARK}<global-img>")
         self._after_image = self._ids(_IMAGE_MARK)
         self._after_prompt = self._ids(f"{_END_OF_TURN}\nAssistant:")

@@ -51,9 +51,15 @@ OWLVIT_INPUT = ImageInput(18, 32, mean=(0.4815, 0.4578, 0.4082), deviation=(0.26
 SMOLVLM_INPUT = ImageInput(32, 16, mean=(0.5, 0.5, 0.5), deviation=(0.5, 0.5, 0.5))
 
 
+def load_tokenizer(path: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.model._resize_cache(0)  # It would hold words where `forget` cannot reach them.
+    return tokenizer
+
+
 class TextInput:
     def __init__(self, tokenizer_file: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self._tokenizer = load_tokenizer(tokenizer_file)
 
     def tokens(self, texts: list[str]) -> NDArray[np.int64]:
         rows = np.full((len(texts), TEXT_TOKENS), _END_OF_TEXT, np.int64)
@@ -68,7 +74,10 @@ class QueryInput:
 
     def __init__(self, folder: Path) -> None:
         pairs = models.BPE.from_file(
-            str(folder / "vocab.json"), str(folder / "merges.txt"), end_of_word_suffix="</w>"
+            str(folder / "vocab.json"),
+            str(folder / "merges.txt"),
+            end_of_word_suffix="</w>",
+            cache_capacity=0,
         )
         self._tokenizer = Tokenizer(pairs)
         self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(

@@ -174,7 +174,8 @@ def _visit(tab: Page, url: str) -> tuple[Snapshot, bool]:
     answers: list[Response] = []
 
     def note(response: Response) -> None:
-        if response.request.is_navigation_request() and response.frame == tab.main_frame:
+        is_page = response.request.is_navigation_request() and response.frame == tab.main_frame
+        if is_page and response.status // 100 != 3:
             answers.append(response)
 
     tab.on("response", note)
