@@ -43,7 +43,7 @@ async function carryOut(port, errand, snapshot, signal) {
     const fields = JSON.stringify({ ...errand.body, remember });
     const body = snapshot.length ? `{"snapshot":${snapshot.join("")},${fields.slice(1)}` : fields;
     const response = await call(errand.route === "ask" ? "ask" : "describe", body, signal);
-    deliver(); // The daemon may have just come back.
+    if (errand.isUrgent) deliver(); // The daemon may have just come back.
     for await (const lines of linesOf(response)) port.postMessage(lines);
   } catch (error) {
     if (signal.aborted || !(error instanceof Error)) return;
