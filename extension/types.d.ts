@@ -184,7 +184,7 @@ interface LitParts {
 interface OpenCard {
   annotation: Annotation;
   frame: CardFrame | GuestCard;
-  keeper: Keeper;
+  keepButton: KeepButton;
   depth: Annotation["depth"];
   position: string;
   /** Gets the focus back. */

@@ -36,8 +36,12 @@ def cutline(*arguments, **environment):
     )
 
 
-def exported(**environment):
-    return [json.loads(line) for line in cutline("export", **environment).stdout.splitlines()]
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def exported():
+    return json_lines(cutline("export").stdout)
 
 
 def kept_pages():

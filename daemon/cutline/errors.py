@@ -40,7 +40,7 @@ class LibraryError(CutlineError):
     """The library could not be opened, read or written."""
 
 
-def unexpected(error: BaseException) -> str:
+def explain_or_reraise(error: BaseException) -> str:
     """What to say of a fault of Cutline's own, which must cost one image or page and no more.
 
     Raises again what has to end the whole run. A panic in a Rust library is no Exception.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from cutline.errors import unexpected
+from cutline.errors import explain_or_reraise
 from cutline.fusion.summary import summarise
 from cutline.logins import without_login
 from cutline.page.addresses import as_recorded
@@ -88,7 +88,7 @@ def describe_page(
                 yield Update(figure.image.number, description, is_final)
         except BaseException as error:
             # A sentence that was still growing has not been checked.
-            failed = replace(description, sentence=None, problem=unexpected(error))
+            failed = replace(description, sentence=None, problem=explain_or_reraise(error))
             yield Update(figure.image.number, failed, True)
 
 

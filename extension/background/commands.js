@@ -5,7 +5,7 @@ const DELAYS_MS = [0, 50, 150, 400];
 
 export const CONTENT_SCRIPTS = [
   "shared/wording",
-  "content/alone",
+  "content/isolated",
   "content/collector",
   "content/scan",
   "content/connection",
@@ -19,7 +19,7 @@ export const CONTENT_SCRIPTS = [
   "content/watcher",
   "content/looker",
   "content/annotator",
-  "content/keeper",
+  "content/keep-button",
   "content/card-frame",
   "content/guest-card",
   "content/view",

@@ -23,7 +23,7 @@ const keyOf = ({ source, description, depth }) => `${description.sha256} ${depth
 export async function keep(request) {
   await outbox("readwrite", (store) => store.put(JSON.stringify(request), keyOf(request)));
   const problem = "Cutline did not confirm it.";
-  const state = (await deliver()).get(keyOf(request)) ?? (await keptState(request));
+  const state = (await deliver()).get(keyOf(request)) ?? (await askLibrary(request));
   return state && state.state !== "no" ? state : { state: "refused", problem };
 }
 
@@ -32,8 +32,14 @@ export async function keep(request) {
  * @returns {Promise<KeptState | null>} Null if the daemon cannot say.
  */
 export async function keptState(request) {
-  const waiting = (await deliver(false)).get(keyOf(request));
-  if (waiting) return waiting;
+  return (await deliver(false)).get(keyOf(request)) ?? askLibrary(request);
+}
+
+/**
+ * @param {KeepRequest} request
+ * @returns {Promise<KeptState | null>}
+ */
+function askLibrary(request) {
   return call("kept", JSON.stringify(request), undefined, false).then(
     async (response) => ({ state: (await response.json()).kept === null ? "no" : "kept" }),
     () => null,

@@ -66,7 +66,7 @@ class Annotator {
     this.#stopped.abort();
     this.#visibility.disconnect();
     for (const timer of Object.values(this.#timers)) clearTimeout(timer);
-    for (const annotation of this.annotations.values()) alone(() => annotation.remove());
+    for (const annotation of this.annotations.values()) isolated(() => annotation.remove());
     this.annotations.clear();
     this.overlay.host.remove();
   }
@@ -120,9 +120,9 @@ class Annotator {
 
   /** @param {Annotation} [annotation] The one that has changed, if it is more than their places. */
   #noteChange(annotation) {
-    alone(() => annotation?.readOut(this.detail));
+    isolated(() => annotation?.readOut(this.detail));
     if (annotation?.progress === "done") this.#retryDelay = FIRST_RETRY_MS;
-    for (const listener of this.listeners) alone(listener);
+    for (const listener of this.listeners) isolated(listener);
   }
 
   /** @param {Element} element */
@@ -140,7 +140,7 @@ class Annotator {
   }
 
   #settle() {
-    for (const annotation of this.annotations.values()) alone(() => this.#settleOne(annotation));
+    for (const annotation of this.annotations.values()) isolated(() => this.#settleOne(annotation));
     this.describeWanted();
     this.#noteChange();
   }
@@ -219,7 +219,7 @@ class Annotator {
       const element = scan.elements[picture];
       const isContent = this.coversWholePage && description.role === "content";
       if (!element.isConnected || !(isContent || this.#asked.has(element))) continue;
-      alone(() => wanted.set(element, this.#updated(scan, picture, description)));
+      isolated(() => wanted.set(element, this.#updated(scan, picture, description)));
       yield;
     }
     for (const annotation of this.annotations.values()) {
@@ -253,7 +253,7 @@ class Annotator {
 
   /** @param {Annotation} annotation */
   #remove(annotation) {
-    alone(() => annotation.remove());
+    isolated(() => annotation.remove());
     this.#visibility.unobserve(annotation.element);
     this.annotations.delete(annotation.element);
     this.#asked.delete(annotation.element);

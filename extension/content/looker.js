@@ -190,7 +190,7 @@ async function pixelsOfElement({ element, scan, picture }) {
  * @returns {Promise<(Pixels | Obstacle)[]>}
  */
 async function pixelsOnScreen(elements) {
-  const plain = document.hidden ? [] : elements.filter((e) => alone(() => isInPlainView(e)));
+  const plain = document.hidden ? [] : elements.filter((e) => isolated(() => isInPlainView(e)));
   const captured = plain.length ? await capturePixels(plain).catch(() => []) : [];
   if (captured === "forbidden") return elements.map(() => captured);
   return elements.map((element) => captured[plain.indexOf(element)] ?? "out of view");

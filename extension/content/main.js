@@ -51,8 +51,9 @@ async function carryOut(current, command) {
     current.openCard(annotation, "full");
     return isFrame ? "This frame is from another site, so it is described as a whole." : "";
   }
+  const isNews = !isAnnotating();
   const annotating = annotator.annotatePage(!("unasked" in command));
-  chrome.runtime.sendMessage({ isAnnotating: true }).catch(() => "No panel is open.");
+  if (isNews) chrome.runtime.sendMessage({ isAnnotating: true }).catch(() => "No panel is open.");
   await annotating;
   if ("step" in command) return current.step(command.step);
   const hasFrames = document.querySelector("iframe");

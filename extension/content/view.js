@@ -65,8 +65,21 @@ class PageView {
     const handle = (/** @type {CardEvent} */ event) => this.#handle(event);
     const { overlay, looker } = this.annotator;
     const frame = GuestCard.isNeeded ? new GuestCard(handle) : new CardFrame(overlay, handle);
-    const keeper = new Keeper(annotation, looker, () => this.#card && this.#drawCard(this.#card));
-    this.#card = { annotation, frame, keeper, depth, position, focused, lit: null, quote: null };
+    const keepButton = new KeepButton(
+      annotation,
+      looker,
+      () => this.#card && this.#drawCard(this.#card),
+    );
+    this.#card = {
+      annotation,
+      frame,
+      keepButton,
+      depth,
+      position,
+      focused,
+      lit: null,
+      quote: null,
+    };
     this.#current = annotation;
     annotation.chip.ariaExpanded = "true";
     const isUnderWay = annotation.progress === "done" || annotation.progress === "working";
@@ -93,11 +106,12 @@ class PageView {
     else if ("ask" in event)
       this.annotator.looker.ask(annotation, event.ask, this.annotator.signal);
     else if ("action" in event) {
-      if (event.action === "closer") card.depth = "full";
       if (event.action === "allow") chrome.runtime.sendMessage({ openOptions: true });
-      else if (event.action === "keep") card.keeper.keep();
-      else if (event.action === "closer") this.#describe(card);
-      else {
+      else if (event.action === "keep") card.keepButton.keep();
+      else if (event.action === "closer") {
+        card.depth = "full";
+        this.#describe(card);
+      } else {
         this.#closeCard();
         if (card.focused instanceof HTMLElement) card.focused.focus({ preventScroll: true });
       }
@@ -109,7 +123,7 @@ class PageView {
     this.cardHost.close();
     if (!this.#card) return;
     this.#card.frame.remove();
-    this.#card.keeper.close();
+    this.#card.keepButton.close();
     this.#card.annotation.chip.ariaExpanded = "false";
     this.#card = null;
     this.annotator.overlay.drawOutlines([], false);
@@ -127,7 +141,7 @@ class PageView {
       // All reading comes before any writing, so that the page is laid out only once.
       const shown = [...annotations.values()].filter((a) => a.isVisible || !a.chip.hidden);
       const points = shown.map((annotation) =>
-        annotation.isCovered ? null : (alone(() => annotation.chipPoint()) ?? null),
+        annotation.isCovered ? null : (isolated(() => annotation.chipPoint()) ?? null),
       );
       overlay.noteScroll();
       for (const [n, { chip, progress }] of shown.entries()) {
@@ -139,12 +153,12 @@ class PageView {
 
   /** @param {OpenCard} card */
   #drawCard(card) {
-    const { annotation, frame, keeper, lit, quote, position } = card;
+    const { annotation, frame, keepButton, lit, quote, position } = card;
     const { overlay, annotations, detail } = this.annotator;
     if (annotations.get(annotation.element) !== annotation) return this.#closeCard();
     // The element shows another image now, or the daemon is back.
     if (annotation.progress === "new" && annotation.source) this.#describe(card);
-    keeper.follow();
+    keepButton.follow();
     const { description, progress, depth, answers, statusText: status } = annotation;
     const box = annotation.element.getBoundingClientRect();
     frame.show({
@@ -153,7 +167,7 @@ class PageView {
       progress,
       depth,
       answers,
-      kept: keeper.kept,
+      kept: keepButton.kept,
       position,
       detail,
     });

@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import json
 import subprocess
 import sys
 
@@ -23,7 +22,7 @@ from cutline.sources.saved import read_file
 from cutline.vision.decoding import decode
 from cutline.vision.formats import is_image
 from tests.archives import CAT, article
-from tests.support import cutline, encoded, photo
+from tests.support import cutline, encoded, json_lines, photo
 
 QUICK = ["--depth", "captions", "--no-render", "--json"]
 SVG = (
@@ -40,10 +39,6 @@ HOSTILE = {
 }  # fmt: skip
 
 
-def pages_of(result):
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
 @pytest.mark.parametrize("kind", HOSTILE)
 def test_a_hostile_drawing_costs_that_image_alone_in_the_daemon(daemon, tmp_path, kind):
     drawing, problem = HOSTILE[kind]
@@ -51,7 +46,7 @@ def test_a_hostile_drawing_costs_that_image_alone_in_the_daemon(daemon, tmp_path
     (tmp_path / "cat.png").write_bytes(CAT)
     figures = [article(f"Plan {n}", "bad.svg") for n in range(20)]
     (tmp_path / "p.html").write_bytes(b"".join([*figures, article("At home", "cat.png")]))
-    (page,) = pages_of(cutline("describe", tmp_path / "p.html", "--no-render", "--json"))
+    (page,) = json_lines(cutline("describe", tmp_path / "p.html", "--no-render", "--json").stdout)
     *bad, cat = page["images"]
     assert (cat["type"], cutline("status").returncode) == ("photo", 0)
     assert all(problem in image["problem"] for image in bad if image["role"] == "content")
@@ -165,7 +160,7 @@ def test_a_folder_names_what_it_could_not_read(tmp_path):
     (tmp_path / "stub.html").write_text("<meta http-equiv=refresh content='0; url=new.html'>")
     result = cutline("describe", tmp_path, *QUICK)
     causes = ["HEIC", "", "PDF", "PDF", "scripts", "WACZ", "new.html"]
-    errors = [page["error"] or "" for page in pages_of(result)]
+    errors = [page["error"] or "" for page in json_lines(result.stdout)]
     assert [cause in error and bool(cause) == bool(error) for cause, error in zip(causes, errors, strict=True)] == [True] * 7  # fmt: skip
     assert (result.returncode, "1 .css, 1 .txt" in result.stderr) == (1, True)
 

@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import json
 import os
 import signal
 import subprocess
@@ -18,17 +17,13 @@ from cutline.bulk.jobs import Work, describe_in_turn
 from cutline.records import Request
 from cutline.sources.listing import sources_in
 from tests.archives import CAT, article, record, records
-from tests.support import CUTLINE, cutline
+from tests.support import CUTLINE, cutline, json_lines
 
 QUICK = ["--depth", "captions", "--no-render", "--json"]
 
 
-def pages_of(text):
-    return [json.loads(line) for line in text.splitlines()]
-
-
 def captions_of(text):
-    return [page["error"] or page["images"][0]["caption"]["text"] for page in pages_of(text)]
+    return [page["error"] or page["images"][0]["caption"]["text"] for page in json_lines(text)]
 
 
 def test_a_folder_gives_its_pages_and_images_but_not_a_pages_own_files(tmp_path):
@@ -46,7 +41,7 @@ def test_a_folder_gives_its_pages_and_images_but_not_a_pages_own_files(tmp_path)
     (tmp_path / "loop").symlink_to(tmp_path)
     result = cutline("describe", tmp_path, *QUICK, "--html", tmp_path / "report.html")
     expected = [str(tmp_path / name) for name in ("a.html", "b/Cat.PNG", "c_files/cat.png")]
-    assert [page["source"] for page in pages_of(result.stdout)] == expected
+    assert [page["source"] for page in json_lines(result.stdout)] == expected
     again = cutline("describe", tmp_path, *QUICK, "--html", tmp_path / "report.html")
     assert again.stdout == result.stdout
 
@@ -59,7 +54,7 @@ def test_images_come_from_the_archive_however_they_were_sent(tmp_path, models):
         + record("https://example.org/gone", b"<img>", status="404 Not Found")
         + record("https://example.org/cat.png", gzip.compress(CAT), "image/png", headers=[("Content-Encoding", "gzip")])
     )  # fmt: skip
-    (page,) = pages_of(cutline("describe", path, "--json").stdout)
+    (page,) = json_lines(cutline("describe", path, "--json").stdout)
     (image,) = page["images"]
     assert (page["source"], image["caption"]["text"]) == ("https://example.org/a", "Café")
     assert image["sha256"] == hashlib.sha256(CAT).hexdigest()
@@ -70,7 +65,7 @@ def test_an_archive_that_was_gzipped_whole_reads_the_same(tmp_path):
     (tmp_path / "a.warc").write_bytes(plain := b"".join(records(3, packed=False)))
     (tmp_path / "a.warc.gz").write_bytes(gzip.compress(plain))
     first, second = (cutline("describe", tmp_path / n, *QUICK) for n in ("a.warc", "a.warc.gz"))
-    assert (first.stdout, len(pages_of(first.stdout))) == (second.stdout, 3)
+    assert (first.stdout, len(json_lines(first.stdout))) == (second.stdout, 3)
 
 
 @pytest.mark.parametrize("packed", [True, False])
@@ -110,7 +105,7 @@ def archive(tmp_path):
 def test_many_cores_and_a_cluster_give_the_same_output_in_order(archive, own_home, models):
     pooled = cutline("describe", archive, "--json", "--remember")
     assert captions_of(pooled.stdout) == [f"Owl number {n}" for n in range(40)]
-    (entry,) = pages_of(cutline("export").stdout)
+    (entry,) = json_lines(cutline("export").stdout)
     assert len(entry["sightings"]) == 40
     with LocalCluster(n_workers=2, threads_per_worker=2, dashboard_address=None) as cluster:
         spread = cutline("describe", archive, "--json", "--scheduler", cluster.scheduler_address)

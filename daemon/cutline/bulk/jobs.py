@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cutline.api import apart
-from cutline.errors import SourceError, UnreadableImageError, unexpected
+from cutline.errors import SourceError, UnreadableImageError, explain_or_reraise
 from cutline.library.entries import Keepsake
 from cutline.pipeline import describe_page, describer, record_of
 from cutline.records import PageDescription, Request
@@ -66,7 +66,7 @@ def outcome_of(
     except SourceError as error:
         return failed(source.name, error)
     except BaseException as error:
-        return failed(source.name, unexpected(error))
+        return failed(source.name, explain_or_reraise(error))
 
 
 def _described(source: Source, page: OpenPage, work: Work, on_image: OnImage) -> Outcome:

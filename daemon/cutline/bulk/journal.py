@@ -83,7 +83,7 @@ class Journal:
     def add(self, page: PageDescription) -> None:
         begun = self._expected.popleft()
         if page.error:
-            is_new = _real(page.source) not in self._failed
+            is_new = _canonical(page.source) not in self._failed
         else:
             note, earlier = _completed(begun, page), self._done.get(begun.source)
             is_new = earlier is None or earlier.digest != note.digest
@@ -102,14 +102,15 @@ class Journal:
         present = set()
         for page in _lines(self._path, _Line, b'{"source":'):
             if page.error:
-                self._failed.add(_real(page.source))
+                self._failed.add(_canonical(page.source))
             elif begun_with and (waiting := owners[digest := _digest(page)]):
                 self._check(begun_with)
                 del waiting[owner := next(iter(waiting))]
                 present.add((owner, digest))
             else:
                 self._check(_shown_by(page, self._asked))
-                self._unnoted[_real(page.source)].append(_completed(_Note("", {}, "?"), page))
+                note = _completed(_Note(_canonical(page.source), {}, page.source), page)
+                self._unnoted[note.source].append(note)
         with self._path.open("ab"):
             self._last_written = self._path.stat().st_mtime_ns
         if not present:
@@ -126,7 +127,7 @@ class Journal:
 
     def _adopted(self, source: Source, begun: _Note) -> _Note | None:
         """A note on a line that had none. A file that is newer than the lines has changed."""
-        if not (waiting := self._unnoted.get(_real(source.name))):
+        if not (waiting := self._unnoted.get(_canonical(source.name))):
             return None
         line = waiting.popleft()
         files = {
@@ -143,10 +144,10 @@ def _identified(sources: Iterable[Source]) -> dict[str, Source]:
     captures: Counter[tuple[str, str]] = Counter()
     found: dict[str, Source] = {}
     for source in sources:
-        identity = _real(source.name)
+        identity = _canonical(source.name)
         if source.offset is not None:  # An archive may hold one address several times.
             captures[capture := (source.location, source.name)] += 1
-            identity = f"{_real(source.location)} {source.name} {captures[capture]}"
+            identity = f"{_canonical(source.location)} {source.name} {captures[capture]}"
         found.setdefault(identity, source)
     return found
 
@@ -177,7 +178,7 @@ def _digest(page: PageDescription) -> str:
     return hashlib.sha256(msgspec.json.encode(replace(page, source=""))).hexdigest()[:32]
 
 
-def _real(name: str) -> str:
+def _canonical(name: str) -> str:
     """One name for a file. An address stays as it is."""
     with suppress(ValueError):
         if name.startswith("file:") or "://" not in name:
@@ -187,7 +188,7 @@ def _real(name: str) -> str:
 
 def _stamps(names: Iterable[str]) -> Stamps:
     stamps: Stamps = {}
-    for name in (name for name in map(_real, filter(None, names)) if "://" not in name):
+    for name in (name for name in map(_canonical, filter(None, names)) if "://" not in name):
         stamps[name] = None
         with suppress(OSError, ValueError):
             status = Path(name).stat()

@@ -13,21 +13,21 @@ from cutline.sources.listing import Source, is_web_address
 
 
 def run(options: Namespace) -> int:
-    """A dead link is reported, but only a start page that cannot be read is a failure."""
+    """A page that cannot be read is reported, but the crawl fails only if none could be."""
     show_warnings()
     if not is_web_address(options.url):
         raise UsageError("a crawl starts at an http:// or https:// address")
-    work, has_started = work_from(options, render=False), False
+    work, has_read = work_from(options, render=False), False
     visits = crawl(options.url, options.max_pages, options.delay)
     with Output(options) as output, closing(visits):
         for url, page in visits:
-            if not isinstance(page, SourceError):
+            if isinstance(page, SourceError):
+                outcome = failed(url, page)
+            else:
                 fetch_missing_models(work.request.depth)
                 outcome = outcome_of(
                     Source(url, url), nullcontext(page), work, output.show_progress
                 )
-            else:
-                outcome = failed(url, page)
-            has_started |= not outcome.page.error
+            has_read |= not outcome.page.error
             output.add(outcome)
-    return int(not has_started)
+    return int(not has_read)

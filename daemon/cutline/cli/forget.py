@@ -3,7 +3,6 @@
 import hashlib
 from argparse import Namespace
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
@@ -13,7 +12,7 @@ from cutline.library import store
 from cutline.library.query import as_image_id, moment
 from cutline.library.selection import Selection
 from cutline.server import client, remote
-from cutline.sources.listing import WARC_SUFFIXES, as_unicode, is_web_address, path_of, sources_in
+from cutline.sources.listing import as_unicode, is_archive, is_web_address, path_of, sources_in
 from cutline.sources.saved import read_file
 
 
@@ -56,12 +55,8 @@ def _addresses_of(name: str) -> list[str]:
     addresses = [str(path)]
     if not path.exists() and "/" in name:
         addresses.append(f"https://{name}")  # As a browser shows an address.
-    for archive in filter(_is_archive, path.rglob("*") if path.is_dir() else [path]):
+    for archive in filter(is_archive, path.rglob("*") if path.is_dir() else [path]):
         addresses += [page.address for page in sources_in(str(archive)) if not page.error]
     with suppress(SourceError):
         addresses.append(hashlib.sha256(read_file(path)).hexdigest())
     return list(map(as_unicode, addresses))
-
-
-def _is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(WARC_SUFFIXES)

@@ -7,9 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from cutline.errors import UnreadableImageError
+from cutline.library.duplicates import thumbnail_of
 from cutline.library.entries import Keepsake
 from cutline.library.features import features_of, pack
-from cutline.library.twins import thumbnail_of
 from cutline.records import Description, PageDescription
 from cutline.runtime.manifest import manifest
 from cutline.vision.exposure import Exposure

@@ -153,5 +153,5 @@ class Searcher:
             title=sighting.title,
             summary=description.summary or description.alt or "",
             seen=datetime.fromtimestamp(sighting.seen, UTC).isoformat(timespec="seconds"),
-            has_thumbnail=self._library.thumbnail(image) is not None,
+            has_thumbnail=self._library.has_thumbnail(image),
         )

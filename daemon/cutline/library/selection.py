@@ -4,16 +4,17 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import unquote, urlsplit
-from urllib.request import url2pathname
 
 from msgspec import Meta, Struct
 
 from cutline.library.entries import ImageId, host_of, site_of
 from cutline.logins import origin_of, without_login
+from cutline.sources.listing import path_of
 
-Some = str | Annotated[list[str], Meta(min_length=1)]
+OneOrMore = str | Annotated[list[str], Meta(min_length=1)]
 _SITE = re.compile(r"[\w.:-]+")
 
 
@@ -21,9 +22,9 @@ class Selection(Struct, forbid_unknown_fields=True):
     """The sightings that meet all of these, and of a list any one. Times are seconds since 1970."""
 
     image: ImageId | None = None
-    address: Some | None = None
+    address: OneOrMore | None = None
     """Of a page, an image or a folder; or the SHA-256 of an image."""
-    site: Some | None = None
+    site: OneOrMore | None = None
     since: float | None = None
     until: float | None = None
     all: bool = False
@@ -38,7 +39,7 @@ class Selection(Struct, forbid_unknown_fields=True):
                 raise ValueError(f"“{site}” is not the name of a site")
 
 
-def place_test(selection: Selection) -> Callable[[str, str, str], bool]:
+def address_filter(selection: Selection) -> Callable[[str, str, str], bool]:
     """Whether a sighting's page, image address and key meet the selection's site and address."""
     sites = [host_of(site) for site in _listed(selection.site)]
     addresses = set(_listed(selection.address))
@@ -67,8 +68,8 @@ def place_test(selection: Selection) -> Callable[[str, str, str], bool]:
     return test
 
 
-def _listed(some: Some | None) -> list[str]:
-    return [] if some is None else [some] if isinstance(some, str) else some
+def _listed(given: OneOrMore | None) -> list[str]:
+    return [] if given is None else [given] if isinstance(given, str) else given
 
 
 def _parts_of(url: str) -> tuple[str, str]:
@@ -84,7 +85,6 @@ def _parts_of(url: str) -> tuple[str, str]:
 def _path_of(address: str) -> str:
     """Without links, and ending in a separator. Empty for what is no file."""
     with suppress(ValueError):
-        path = url2pathname(urlsplit(address).path) if address.startswith("file:") else address
-        if os.path.isabs(path):  # noqa: PTH117
-            return os.path.realpath(path).rstrip(os.sep) + os.sep
+        if address.startswith("file:/") or Path(address).is_absolute():
+            return os.path.realpath(path_of(address)).rstrip(os.sep) + os.sep
     return ""

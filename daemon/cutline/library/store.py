@@ -12,14 +12,14 @@ import msgspec
 
 from cutline import folders
 from cutline.errors import LibraryError
-from cutline.library import file, twins
+from cutline.library import duplicates, file
 from cutline.library.entries import Entry, Keepsake, Sighting, site_of_source
 from cutline.library.revisits import without_loss
-from cutline.library.selection import Selection, place_test
+from cutline.library.selection import Selection, address_filter
 from cutline.logins import without_login
 from cutline.records import Description
 
-_TWINS_TRIED = 8
+_DUPLICATES_TRIED = 8
 # Erasing a sighting takes up to so much free space, until the journal has been emptied.
 _BYTES_A_SIGHTING = 400_000
 
@@ -67,13 +67,13 @@ class Library:
         query = """SELECT s.id, image, source, url, key FROM sightings s
             JOIN images i ON i.id = image WHERE image = coalesce(?, image)
             AND seen >= coalesce(?, seen) AND seen < coalesce(?, seen + 1) ORDER BY s.id"""
-        is_meant = place_test(selection)
+        is_meant = address_filter(selection)
         rows = self._all(query, selection.image, selection.since, selection.until)
-        doomed = [(sighting, image) for sighting, image, *place in rows if is_meant(*place)]
+        matches = [(sighting, image) for sighting, image, *place in rows if is_meant(*place)]
         at_once = shutil.disk_usage(self._path).free // _BYTES_A_SIGHTING + 1
-        for start in range(0, len(doomed), at_once):
+        for start in range(0, len(matches), at_once):
             with self._writing():
-                for sighting, image in doomed[start : start + at_once]:
+                for sighting, image in matches[start : start + at_once]:
                     self._erase(sighting, image)
                 self._db.execute("UPDATE erasures SET count = count + 1")
             self._all("PRAGMA wal_checkpoint")
@@ -87,7 +87,7 @@ class Library:
                 f"the records are erased, but {self._path} may hold traces until it is rewritten, "
                 f"which failed: {error}; run this again later"
             ) from error
-        return len(doomed)
+        return len(matches)
 
     def sources(self) -> set[str]:
         return {source for (source,) in self._all("SELECT DISTINCT source FROM sightings")}
@@ -112,6 +112,9 @@ class Library:
     def thumbnail(self, image: int) -> bytes | None:
         found: bytes | None = self._one("SELECT jpeg FROM thumbnails WHERE image = ?", image)
         return found
+
+    def has_thumbnail(self, image: int) -> bool:
+        return bool(self._one("SELECT 1 FROM thumbnails WHERE image = ?", image))
 
     def vector(self, image: int) -> bytes | None:
         found: bytes | None = self._one("SELECT vector FROM embeddings WHERE image = ?", image)
@@ -152,7 +155,7 @@ class Library:
         run("INSERT OR IGNORE INTO images (key) VALUES (?)", [key])
         (image,) = run("SELECT id FROM images WHERE key = ?", [key]).fetchone()
         if keepsake.thumbnail and keepsake.vector:
-            # A twin's pixels never replace those that are there.
+            # A duplicate's pixels never replace those that are there.
             put = "REPLACE" if key == keepsake.description.sha256 else "INSERT OR IGNORE"
             run(f"{put} INTO thumbnails VALUES (?, ?)", [image, keepsake.thumbnail])
             run(f"{put} INTO embeddings VALUES (?, ?, ?)", [image, keepsake.model, keepsake.vector])
@@ -164,7 +167,7 @@ class Library:
         query = """SELECT id, features, wording FROM sightings JOIN descriptions ON sighting = id
             WHERE image = ? AND source = ?"""
         for number, features, wording in self._all(query, image, source):
-            for earlier in self._sightings("id = ?", number):
+            if earlier := self.sighting(number):
                 keepsake = without_loss(keepsake, earlier, features, wording)
         description = keepsake.description
         run("DELETE FROM sightings WHERE image = ? AND source = ?", [image, source])
@@ -193,27 +196,26 @@ class Library:
         if thumbnail and not is_known and description.url.startswith("http"):
             query = """SELECT s.id, key, jpeg FROM sightings s JOIN images i ON i.id = s.image
                 JOIN thumbnails t ON t.image = s.image WHERE url = ? ORDER BY s.id DESC LIMIT ?"""
-            for number, key, other in self._all(query, description.url, _TWINS_TRIED):
+            for number, key, other in self._all(query, description.url, _DUPLICATES_TRIED):
                 seen = self.sighting(number)
-                is_other = not seen or twins.read_differently(description, seen.description)
-                if not is_other and twins.look_the_same(thumbnail, other):
+                is_other = not seen or duplicates.read_differently(description, seen.description)
+                if not is_other and duplicates.look_the_same(thumbnail, other):
                     return str(key)
         return description.sha256
 
     def _erase(self, sighting: int, image: int) -> None:
-        run, gone = self._db.execute, self.sighting(sighting)
+        run = self._db.execute
+        query = "SELECT max(id) FROM sightings WHERE image = ? AND id != ?"
+        if (latest_other := self._one(query, image, sighting)) is None:
+            run("DELETE FROM images WHERE id = ?", [image])  # Its sighting goes with it.
+            return
+        # Version 0.2.0 merged pictures that were only alike, and kept the pixels of the last.
+        if sighting > latest_other:
+            gone, left = self.sighting(sighting), self.sighting(latest_other)
+            if gone and left and duplicates.read_differently(gone.description, left.description):
+                run("DELETE FROM thumbnails WHERE image = ?", [image])
+                run("DELETE FROM embeddings WHERE image = ?", [image])
         run("DELETE FROM sightings WHERE id = ?", [sighting])
-        latest = self._one("SELECT max(id) FROM sightings WHERE image = ?", image)
-        if not (left := latest and self.sighting(latest)):
-            run("DELETE FROM images WHERE id = ?", [image])
-        elif (
-            gone
-            and sighting > latest
-            and twins.read_differently(gone.description, left.description)
-        ):
-            # Version 0.2.0 merged pictures that were only alike, and kept the pixels of the last.
-            run("DELETE FROM thumbnails WHERE image = ?", [image])
-            run("DELETE FROM embeddings WHERE image = ?", [image])
 
     def _all(self, query: str, *values: object) -> list[Any]:
         with file.explained(self._path):

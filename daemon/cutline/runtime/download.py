@@ -16,8 +16,8 @@ from cutline.errors import ModelError
 from cutline.runtime.manifest import Model, PinnedFile
 from cutline.runtime.seal import checksum_of
 
-# An attempt that gets further than any before it is not counted.
-_FRUITLESS_ATTEMPTS = 3
+# A stall is an attempt that gets no further than one before it.
+_MOST_STALLS = 3
 # A mirror may say nothing while it fills its own cache.
 _CONNECTING_SECONDS, _SILENT_SECONDS = 15, 300
 _FAILURES = (httpx.HTTPError, requests.RequestException, OfflineModeIsEnabled)
@@ -27,22 +27,22 @@ def download(model: Model, file: PinnedFile, folder: Path, advance: Callable[[in
     """Put `file` into `folder`, telling `advance` how many of its bytes are there."""
     path = folder / file.name
     path.touch()
-    furthest, fruitless = path.stat().st_size, 0
+    furthest, stalls = path.stat().st_size, 0
     while path.stat().st_size < file.size:
         try:
             _fetch_rest(_address(model, file), path, advance)
             break
         except _FAILURES as error:
-            fruitless = 0 if path.stat().st_size > furthest else fruitless + 1
+            stalls = 0 if path.stat().st_size > furthest else stalls + 1
             furthest = max(furthest, path.stat().st_size)
-            if fruitless == _FRUITLESS_ATTEMPTS or _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
+            if stalls == _MOST_STALLS or _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
                 raise ModelError(
                     f"could not download {file.name} of {model.source} from {model.origin}: "
                     f"{_cause(error)}. Check the connection and try again; the download goes on "
                     "where it stopped. To work offline, copy a filled models folder from another "
                     "machine and set CUTLINE_MODELS to it."
                 ) from error
-            time.sleep(fruitless)
+            time.sleep(stalls)
     if checksum_of(path) != file.sha256:
         path.unlink()
         raise ModelError(

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from cutline import caches, folders
 from cutline.library import store
+from cutline.library.duplicates import thumbnail_of
 from cutline.library.entries import Found, Search
 from cutline.library.selection import Selection
 from cutline.library.store import Library
-from cutline.library.twins import thumbnail_of
 from cutline.pipeline import describer
 from cutline.records import PageDescription, Update
 from cutline.server.messages import KeepRequest
@@ -62,7 +62,7 @@ class Shelf:
     def kept_as(job: KeepRequest) -> int | None:
         from cutline.vision.decoding import decode
 
-        if Shelf.is_empty():
+        if not folders.library().exists():
             return None
         thumbnail = thumbnail_of(decode(job.image).image)
         with Library() as library:

@@ -57,11 +57,11 @@ class Worker:
                 try:
                     future.set_result(job())
                 except BaseException as error:  # A panic in a Rust library is no Exception.
-                    future.set_exception(_awaitable(error))
+                    future.set_exception(_as_exception(error))
             del job, future  # They hold a page.
 
 
-def _awaitable(error: BaseException) -> Exception:
+def _as_exception(error: BaseException) -> Exception:
     """Some errors would end the event loop, or never reach the caller."""
     if isinstance(error, Exception) and not isinstance(error, StopIteration):
         return error

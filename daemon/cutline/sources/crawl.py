@@ -11,7 +11,7 @@ from urllib.parse import urldefrag, urlsplit
 from cachetools import LRUCache, cached
 from w3lib.url import canonicalize_url
 
-from cutline.errors import SourceError, unexpected
+from cutline.errors import SourceError, explain_or_reraise
 from cutline.logins import without_login
 from cutline.page.addresses import absolute
 from cutline.page.figures import Figures
@@ -24,7 +24,7 @@ from cutline.sources.manners import (
     may_follow_links,
 )
 from cutline.sources.page import MAX_FILE_BYTES, OpenPage
-from cutline.sources.web import Answer, Fetcher, forwarded, page_of
+from cutline.sources.web import Answer, Fetcher, follow_refreshes, page_of
 
 Visit = tuple[str, OpenPage | SourceError]
 Use = tuple[str, str]
@@ -68,10 +68,10 @@ class _Walk:
                 if isinstance(error, BusyError):
                     return
             except BaseException as error:
-                yield (url, SourceError(unexpected(error))), set()
+                yield (url, SourceError(explain_or_reraise(error))), set()
 
     def _visit(self, url: str) -> tuple[Visit, set[Use]]:
-        answer = forwarded(url, lambda address: self._fetcher.get(address, self._check))
+        answer = follow_refreshes(url, lambda address: self._fetcher.get(address, self._check))
         if answer.snapshot is None:
             raise OffLimitsError(f"not a web page, but {answer.media_type or 'some other file'}")
         self._visited.add(canonicalize_url(answer.url))

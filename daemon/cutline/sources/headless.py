@@ -30,14 +30,14 @@ from cutline.sources.guard import AddressGuard
 from cutline.sources.page import OpenPage, inline_image, is_html
 from cutline.sources.saved import SavedPage
 from cutline.sources.tunnel import guarded_proxy
-from cutline.sources.unread import forwarding_address, why_not_type
+from cutline.sources.unread import refresh_target, why_not_type
 
 _WIDTH, _HEIGHT = 1280, 900
 _NAVIGATION_MS = 30_000
 _SETTLING_MS = 8_000
 _MAX_SCREENS = 40
 _MAX_FRAME_DEPTH = 3
-_MOST_FORWARDINGS = 5
+_MOST_REFRESHES = 5
 # Hints such as preconnect never pass a request handler; with no name resolving they go nowhere.
 _NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
 _NO_DIRECT_WEBRTC = "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"
@@ -181,7 +181,7 @@ def _visit(tab: Page, url: str) -> tuple[Snapshot, bool]:
     tab.on("response", note)
     address: str | None = url
     seen = 0
-    for _ in range(_MOST_FORWARDINGS):
+    for _ in range(_MOST_REFRESHES):
         try:
             if address:
                 tab.goto(address, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
@@ -190,7 +190,7 @@ def _visit(tab: Page, url: str) -> tuple[Snapshot, bool]:
             _scroll_through(tab)
             snapshot = _collect(tab.main_frame)
             if not snapshot.pictures:
-                address = forwarding_address(read_html(tab.content(), tab.url))
+                address = refresh_target(read_html(tab.content(), tab.url))
             if not (address and origin_of(address)):
                 return snapshot, media_type.startswith("image/")
         except BrowserError as error:

@@ -16,7 +16,7 @@ from cutline.logins import without_login
 from cutline.sources.saved import PAGE_SUFFIXES
 from cutline.sources.unread import why_not_file
 
-WARC_SUFFIXES = (".warc", ".warc.gz")
+_WARC_SUFFIXES = (".warc", ".warc.gz")
 
 _MOST_KINDS_NAMED = 8
 _IMAGE = re.compile(r"\.(jpe?g|jfif|a?png|webp|avif|gif|svgz?|bmp|tiff?|ico)$", re.I)
@@ -45,6 +45,10 @@ def is_web_address(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_WARC_SUFFIXES)
+
+
 def path_of(source: str) -> Path:
     path = url2pathname(urlsplit(source).path) if source.startswith("file:") else source
     return Path(os.path.abspath(path))  # noqa: PTH100, since links are to stay as they are.
@@ -60,7 +64,7 @@ def sources_in(given: str) -> Iterator[Source]:
         path.stat()
         if path.is_dir():
             yield from _in_folder(str(path) if given.startswith("file:") else given)
-        elif path.name.lower().endswith(WARC_SUFFIXES):
+        elif is_archive(path):
             yield from _in_warc(name, path)
         else:
             yield Source(name, str(path))
@@ -91,7 +95,7 @@ def _files_in(folder: Path, others: Counter[str]) -> Iterator[Path]:
     pages = {entry.stem for entry in entries if entry.name.lower().endswith(PAGE_SUFFIXES)}
     for entry in entries:
         if not entry.is_dir():
-            is_known = entry.name.lower().endswith(PAGE_SUFFIXES + WARC_SUFFIXES)
+            is_known = entry.name.lower().endswith(PAGE_SUFFIXES + _WARC_SUFFIXES)
             has_pictures = is_known or _IMAGE.search(entry.name) or why_not_file(entry.name)
             if has_pictures and not entry.is_fifo():
                 yield entry

@@ -11,10 +11,10 @@ from cutline.errors import SourceError
 from cutline.page.markup import read_html
 from cutline.page.snapshot import lone_image
 from cutline.sources.browsers import find_browser
-from cutline.sources.listing import WARC_SUFFIXES, is_web_address, path_of
+from cutline.sources.listing import is_archive, is_web_address, path_of
 from cutline.sources.page import OpenPage, is_html
 from cutline.sources.saved import PAGE_SUFFIXES, SavedPage, read_file, read_saved_page
-from cutline.sources.unread import check_shown, why_not_file
+from cutline.sources.unread import check_has_content, why_not_file
 
 if TYPE_CHECKING:
     from cutline.sources.headless import Renderer
@@ -33,7 +33,7 @@ class Opener(ExitStack):
         if is_web_address(source):
             return self._open_url(source)
         path = path_of(source)
-        if path.is_dir() or path.name.lower().endswith(WARC_SUFFIXES):
+        if path.is_dir() or is_archive(path):
             raise SourceError("this is many pages; `cutline describe` takes folders and WARC files")
         if not path.name.lower().endswith(PAGE_SUFFIXES) and (image := _open_image(path)):
             return nullcontext(image)
@@ -48,7 +48,9 @@ class Opener(ExitStack):
         ) as page:
             if not page.snapshot.pictures:
                 # A browser's snapshot holds no scripts.
-                check_shown(read_html(saved.html, saved.url) if self._renderer else page.snapshot)
+                check_has_content(
+                    read_html(saved.html, saved.url) if self._renderer else page.snapshot
+                )
             yield page
 
     def _open_url(self, url: str) -> AbstractContextManager[OpenPage]:

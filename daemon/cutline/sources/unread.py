@@ -15,7 +15,7 @@ _ADVICE = {
 }
 _REFRESH = re.compile(r"""\s*+([0-9]{1,9})[0-9.]*+[\s;,]++(?:url\s*+=\s*+)?['"]?([^'"]+)""", re.I)
 # A later refresh is a page's way of staying current, or of ending a visit.
-_LONGEST_FORWARDING_SECONDS = 10
+_LONGEST_REFRESH_SECONDS = 10
 _LEAST_LETTERS = 100
 
 
@@ -34,20 +34,24 @@ def why_not_type(content_type: str) -> str:
     return known or f"neither a page nor an image, but {media_type or 'a file of unknown type'}"
 
 
-def check_shown(snapshot: Snapshot) -> None:
+def check_has_content(snapshot: Snapshot) -> None:
     """Raises SourceError if what a reader would see is not in this HTML."""
-    if address := forwarding_address(snapshot):
+    if address := refresh_target(snapshot):
         raise SourceError(f"the page only leads on to {address}")
+    check_without_scripts(snapshot)
+
+
+def check_without_scripts(snapshot: Snapshot) -> None:
     if _needs_scripts(snapshot):
         raise SourceError(
             "the page is empty until its scripts run, as they do only when `describe` renders a URL"
         )
 
 
-def forwarding_address(snapshot: Snapshot) -> str | None:
+def refresh_target(snapshot: Snapshot) -> str | None:
     """Where a page sends its reader on to, by a meta refresh."""
     # A slide show moves on too, but it has shown its picture by then.
-    patience = 0 if snapshot.pictures else _LONGEST_FORWARDING_SECONDS
+    patience = 0 if snapshot.pictures else _LONGEST_REFRESH_SECONDS
     for node in _outside_noscript(snapshot):
         if node.tag == "meta" and node.attributes.get("http-equiv", "").lower() == "refresh":
             found = _REFRESH.match(node.attributes.get("content", ""))

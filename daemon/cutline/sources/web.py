@@ -18,7 +18,7 @@ from cutline.page.markup import read_html
 from cutline.page.snapshot import Snapshot, lone_image
 from cutline.sources.guard import AddressGuard
 from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image, is_html
-from cutline.sources.unread import check_shown, forwarding_address, why_not_type
+from cutline.sources.unread import check_without_scripts, refresh_target, why_not_type
 
 USER_AGENT = "Cutline"
 
@@ -119,11 +119,11 @@ class Fetcher(ExitStack):
             return Answer(url, response.headers.get("Content-Type", ""), bytes(body), tags)
 
 
-def forwarded(url: str, fetch: Callable[[str], Answer]) -> Answer:
+def follow_refreshes(url: str, fetch: Callable[[str], Answer]) -> Answer:
     """The answer where a reader ends up, since a page may forward them as a server does."""
     for _ in range(_MOST_REDIRECTS + 1):
         answer = fetch(url)
-        if not (target := answer.snapshot and forwarding_address(answer.snapshot)):
+        if not (target := answer.snapshot and refresh_target(answer.snapshot)):
             return answer
         url = target
     raise SourceError(f"more than {_MOST_REDIRECTS} redirects")
@@ -141,11 +141,11 @@ def page_of(answer: Answer, fetch: Callable[[str], Answer]) -> OpenPage:
         if not is_image(answer.body):
             raise SourceError(why_not_type(answer.media_type))
         return OpenPage(lone_image(answer.url), lambda *_: answer.body, asked=0)
-    check_shown(answer.snapshot)
+    check_without_scripts(answer.snapshot)
     return OpenPage(answer.snapshot, lambda _, address: inline_image(address), fetch_image)
 
 
 @contextmanager
 def fetch_page(url: str) -> Iterator[OpenPage]:
     with Fetcher(url) as fetcher:
-        yield page_of(forwarded(url, fetcher.get), fetcher.get)
+        yield page_of(follow_refreshes(url, fetcher.get), fetcher.get)

@@ -1,13 +1,13 @@
 // A page can make any step of ours throw, and that must cost one picture and no more.
 
-/* exported alone */
+/* exported isolated */
 
 /**
  * @template T
  * @param {() => T} step
  * @returns {T | undefined} Nothing if it threw.
  */
-function alone(step) {
+function isolated(step) {
   try {
     return step();
   } catch (error) {

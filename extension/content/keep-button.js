@@ -1,11 +1,11 @@
 // The Keep button of an open card: what it does, and whether its picture is in the library.
 
-/* exported Keeper */
+/* exported KeepButton */
 
 // The library may be changed from the command line, which tells no tab.
 const CHECKING_MS = 2000;
 
-class Keeper {
+class KeepButton {
   /** @type {KeptState} */
   kept = { state: "no" };
   #annotation;
