@@ -55,7 +55,7 @@ class Request(Struct, frozen=True):
         listed = list(islice(labels, MAX_LABELS + 1))
         if len(listed) > MAX_LABELS or not all(map(_is_text, listed)):
             raise RequestError(f"labels must be at most {MAX_LABELS:,} texts, none of them blank")
-        if ask is not None and not (_is_text(ask) and len(ask.strip()) <= MAX_QUESTION):
+        if ask is not None and not (_is_text(ask) and len(ask) <= MAX_QUESTION):
             raise RequestError(f"a question must be a text of 1 to {MAX_QUESTION} characters")
         least: Depth = "facets" if remember and depth == "captions" else depth
         return cls("full" if ask else least, tuple(dict.fromkeys(listed)), ask)

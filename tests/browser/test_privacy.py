@@ -38,7 +38,7 @@ def test_no_entry_calls_out_or_writes_outside_its_own_folder(executable, models,
         mock_server(lambda _: (502, {}, b"")) as (proxy, calls),
         mock_server(lambda _: (200, {"Content-Type": "text/html"}, live)) as (url, visits),
     ):
-        # Importing Cutline here has set the switches, and a CI variable silences onnxruntime too.
+        # Not this process's variables, among which importing Cutline has set the switches.
         bare = {name: os.environ[name] for name in ("PATH", "CUTLINE_BROWSER") if name in os.environ}  # fmt: skip
         bare |= dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), proxy)
         bare |= {"HOME": str(home), "CUTLINE_MODELS": str(folders.models())}

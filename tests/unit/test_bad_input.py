@@ -174,6 +174,7 @@ def test_a_folder_names_what_it_could_not_read(tmp_path):
         {"labels": list(map(str, range(5001)))},
         {"ask": " "},
         {"ask": "?" * 501},
+        {"ask": "Who?" + " " * 500},
         {"depth": "deep"},
     ],
     ids=lambda wrong: str(wrong)[:24],

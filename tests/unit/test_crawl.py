@@ -101,6 +101,19 @@ def test_a_header_can_forbid_following_links(header, is_followed):
         assert len(crawl(url)[1]) == 1 + is_followed
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<meta name=robots content='noindex;nofollow'>{links('/a')}",
+        f"<meta name=robots content='nofollow max-snippet:20'>{links('/a')}",
+        "<a rel=none href=/a>more</a>",
+    ],
+)
+def test_nofollow_holds_however_the_rules_are_separated(page):
+    with mock_server(website({"/": page, "/a": ""})) as (url, _):
+        assert len(crawl(url)[1]) == 1
+
+
 @pytest.mark.parametrize("status", [429, 503])
 @pytest.mark.parametrize("when", [lambda: 2, lambda: formatdate(time.time() + 3, usegmt=True)])
 def test_a_busy_server_gets_its_rest_and_the_page_is_read(status, when):

@@ -1,6 +1,8 @@
+import io
+
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
 from cutline.errors import UnreadableImageError
 from cutline.vision.decoding import decode
@@ -25,6 +27,14 @@ def test_a_rotated_photo_is_turned_upright(format):
     image = decode(encoded(CAT.rotate(90, expand=True), format, exif=exif)).image
     assert image.width > image.height
     assert difference(image, CAT) < 5
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_that_is_shrunk_in_strips_comes_out_whole_in_any_orientation(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    content = encoded(CAT.resize((2703, 1801)), "PNG", exif=exif, compress_level=0)
+    assert difference(decode(content).image, ImageOps.exif_transpose(Image.open(io.BytesIO(content)))) < 1  # fmt: skip
 
 
 def test_cmyk_keeps_its_colours():

@@ -111,9 +111,10 @@ def test_a_changed_file_is_refused_and_not_kept(install):
     assert install(ranged)[0].headers["Range"] == "bytes=0-"
 
 
-def test_a_refusal_names_the_status(install):
-    with pytest.raises(ModelError, match="answered 403"):
-        install(lambda _: (403, {}, b""))
+@pytest.mark.parametrize("status", [403, 429])
+def test_a_refusal_names_the_status(install, status):
+    with pytest.raises(ModelError, match=f"answered {status}"):
+        install(lambda _: (status, {"Retry-After": 0}, b""))
 
 
 def test_a_busy_hub_is_given_the_time_that_it_asks_for_and_learns_nothing(install, monkeypatch):

@@ -27,7 +27,7 @@ def read_differently(first: Description, second: Description) -> bool:
 
 
 def look_the_same(first: bytes, second: bytes) -> bool:
-    """Whether two thumbnails differ nowhere. Embeddings take two bank statements for one."""
+    """Whether two thumbnails differ only by noise. Embeddings take two bank statements for one."""
     from PIL import Image, ImageChops, ImageFilter  # Most commands start without it.
 
     one, other = (

@@ -60,8 +60,9 @@ def _address(model: Model, file: PinnedFile) -> str:
         case "conda-forge":
             return f"{Channel('conda-forge').base_url}noarch/{file.name}"
         case "pypi":
+            timeouts = (_CONNECTING_SECONDS, _SILENT_SECONDS)
             with PyPISimple() as index:
-                page = index.get_project_page(model.source, timeout=_SILENT_SECONDS)
+                page = index.get_project_page(model.source, timeout=timeouts)
             return {package.filename: package.url for package in page.packages}[file.name]
 
 

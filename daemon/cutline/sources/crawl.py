@@ -21,6 +21,7 @@ from cutline.sources.manners import (
     ForbiddenError,
     OffLimitsError,
     PoliteFetcher,
+    forbids_following,
     may_follow_links,
 )
 from cutline.sources.page import MAX_FILE_BYTES, OpenPage
@@ -109,7 +110,7 @@ def _site(url: str) -> tuple[str, int | None]:
 
 def _links(snapshot: Snapshot) -> Iterator[str]:
     for node in snapshot.nodes:
-        if node.tag in _LINKS and "nofollow" not in node.attributes.get("rel", "").lower():
+        if node.tag in _LINKS and not forbids_following(node.attributes.get("rel", "")):
             address = absolute(snapshot.url, node.attributes.get(_LINKS[node.tag], ""))
             with suppress(ValueError):
                 yield without_login(urldefrag(address).url)

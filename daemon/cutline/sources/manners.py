@@ -1,5 +1,6 @@
 """Fetching as a crawler should: only what robots.txt allows, and not too often."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +17,8 @@ _LONGEST_DELAY = 120
 _MOST_RETRIES = 3
 # In a header, any other word before a colon names a crawler.
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_RULE_WITH_VALUE = re.compile(rf"(?:{'|'.join(_RULES_WITH_VALUES)})\s*+:\s*+[\w-]*", re.I)
+_NO_FOLLOWING = re.compile(r"\b(nofollow|none)\b", re.I)
 
 
 class OffLimitsError(SourceError):
@@ -100,9 +103,12 @@ def may_follow_links(answer: Answer) -> bool:
     rules = [rule for header in answer.robots_tags for rule in _rules_for_us(header)]
     for node in answer.snapshot.nodes if answer.snapshot else ():
         if node.tag == "meta" and node.attributes.get("name", "").lower() in ("robots", "cutline"):
-            rules += node.attributes.get("content", "").split(",")
-    words = {word for rule in rules if ":" not in rule for word in rule.lower().split()}
-    return not words & {"nofollow", "none"}
+            rules.append(node.attributes.get("content", ""))
+    return not any(map(forbids_following, rules))
+
+
+def forbids_following(rules: str) -> bool:
+    return _NO_FOLLOWING.search(_RULE_WITH_VALUE.sub("", rules)) is not None
 
 
 def _rules_for_us(header: str) -> Iterator[str]:
