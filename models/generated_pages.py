@@ -1,4 +1,4 @@
-"""Seeded pages in the layouts that the labelled data has few of, for fitting only.
+"""Seeded pages in the layouts that the labelled data has few of, for fitting and testing.
 
 They have captions above, beside and on their images, galleries and tables, visual orders that
 differ from the document's, and text near images that is no caption: teasers, tiles, biographies.
@@ -13,7 +13,6 @@ from PIL import Image
 from cutline.records import Role
 from models.labelled_pages import Label, LabelledFile
 
-_PAGES = 90
 _WORDS = [
     "harbour",
     "council",
@@ -57,12 +56,12 @@ _TYPES = [
 ]
 
 
-def write_collection(folder: Path) -> Path:
+def write_collection(folder: Path, seeds: range = range(90)) -> Path:
     folder.mkdir()
     for name in ("view.jpg", "view.png", "logo.png"):
         Image.new("RGB", (600, 400), "teal").save(folder / name)
     rows = []
-    for seed in range(_PAGES):
+    for seed in seeds:
         page = _Page(random.Random(seed))
         (folder / f"{seed}.html").write_text(page.html(), "utf-8")
         rows.append(LabelledFile(f"{seed}.html", "generated", page.labels))

@@ -1,11 +1,13 @@
 """The labelled photos of the evaluation data."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from nltk.stem import PorterStemmer
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
@@ -15,6 +17,8 @@ from cutline.vision.encoders import GRID
 
 VOID = 255
 COCO_OBJECTS = 80
+
+_STEMMER = PorterStemmer()
 
 
 class _CocoObject(msgspec.Struct):
@@ -51,6 +55,44 @@ class Photo:
             for region in (components == n for n in range(1, count + 1)):
                 if region.mean() > 0.01:
                     yield int(number), on_grid(region)
+
+
+class WebImage(msgspec.Struct):
+    """An image of a page in `pages/styled`."""
+
+    page: str
+    index: int
+    image: str
+    facts: list[list[str]]
+    """Groups of words for what it shows, the main subject first."""
+    absent: list[str]
+    is_held_out: bool = False
+    """True for every second site, on which nothing is fitted."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.image)
+
+
+def web_images(data: Path) -> list[WebImage]:
+    folder = data / "photos" / "webimages"
+    rows = msgspec.json.Decoder(WebImage).decode_lines((folder / "labels.jsonl").read_bytes())
+    sites = sorted({row.page.partition("__")[0] for row in rows})
+    for row in rows:
+        row.image = str(folder / "images" / row.image)
+        row.is_held_out = row.page.partition("__")[0] in sites[1::2]
+    return rows
+
+
+def has_any(text: str, phrases: Iterable[str]) -> bool:
+    """As whole words, by their stems."""
+    stems = _stems(text)
+    return any(_stems(phrase) in stems for phrase in phrases)
+
+
+def _stems(text: str) -> str:
+    words = re.findall(r"\w+", text)
+    return f" {' '.join(map(_STEMMER.stem, words))} "
 
 
 def on_grid(region: Mask) -> Floats:

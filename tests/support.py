@@ -70,13 +70,27 @@ def encoded(image, format="PNG", **options):
     return content.getvalue()
 
 
+def lettered(texts, size=(800, 500)):
+    image = Image.new("RGB", size, "white")
+    for text, x, y, height in texts:
+        ImageDraw.Draw(image).text((x, y), text, "black", ImageFont.load_default(height))
+    return image
+
+
+def bar_chart():
+    years = [(str(2020 + n), 130 + 150 * n, 450, 20) for n in range(4)]
+    chart = lettered([("Rents in Leeds", 250, 15, 36), *years])
+    for n, height in enumerate((120, 200, 260, 340)):
+        ImageDraw.Draw(chart).rectangle((110 + 150 * n, 440 - height, 200 + 150 * n, 440), "teal")
+    return chart
+
+
 def statement(account, balance):
     """Two of these look the same to the models."""
-    sheet = Image.new("RGB", (800, 600), "white")
     lines = ["Statement", account, *(f"Payment {n}: 120.00" for n in range(7)), f"Balance: {balance}"]  # fmt: skip
-    for row, line in enumerate(lines):
-        ImageDraw.Draw(sheet).text((40, 30 + 55 * row), line, "black", ImageFont.load_default(24))
-    return encoded(sheet)
+    return encoded(
+        lettered([(line, 40, 30 + 55 * n, 24) for n, line in enumerate(lines)], (800, 600))
+    )
 
 
 def figures_without_layout(html):

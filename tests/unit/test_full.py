@@ -12,7 +12,7 @@ from cutline.language.pruning import without
 from cutline.language.reader import Topic
 from cutline.pipeline import describer
 from cutline.vision.exposure import Exposure
-from tests.support import PROSE, photo, photo_bytes
+from tests.support import PROSE, bar_chart, lettered, photo, photo_bytes
 from tests.support import cutline as command
 
 
@@ -32,13 +32,6 @@ def in_a_row(*names):
     for place, name in enumerate(names):
         row.paste(photo(name).convert("RGB").resize((380, 380)), (400 * place + 10, 10))
     return row
-
-
-def lettered(texts, size=(800, 500)):
-    image = Image.new("RGB", size, "white")
-    for text, x, y, height in texts:
-        ImageDraw.Draw(image).text((x, y), text, "black", ImageFont.load_default(height))
-    return image
 
 
 def test_a_photo_gets_boxes_and_a_sentence_without_the_models_opening(describe):
@@ -96,12 +89,8 @@ def test_who_stands_where(caption, names):
 
 
 def test_a_chart_is_told_by_its_type_title_and_text_even_at_depth_facets(describe):
-    labels = [(str(2020 + n), 130 + 150 * n, 450, 20) for n in range(4)]
-    chart = lettered([("Rents in Leeds", 250, 15, 36), *labels])
-    for n, height in enumerate((120, 200, 260, 340)):
-        ImageDraw.Draw(chart).rectangle((110 + 150 * n, 440 - height, 200 + 150 * n, 440), "teal")
     for depth in ("facets", "full"):
-        image = describe(chart, depth=depth)
+        image = describe(bar_chart(), depth=depth)
         assert image.summary == (
             "Appears to be a chart. Titled “Rents in Leeds”. Its text reads “2020 2021 2022 2023”."
         )
