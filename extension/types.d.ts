@@ -1,4 +1,4 @@
-// The records that the extension and the daemon exchange. See docs/json.md and docs/http.md.
+// The extension's own types. Those of the daemon are in records.d.ts.
 
 type Box = [left: number, top: number, width: number, height: number];
 type Ring = [x: number, y: number][];
@@ -28,80 +28,6 @@ interface Collected {
   roots: ShadowRoot[];
 }
 
-interface Term {
-  label: string;
-  specific: boolean;
-  attributes: string[];
-  count: number | null;
-  from: string[];
-  regions: number[];
-}
-
-interface Relation {
-  subject: string;
-  predicate: string;
-  object: string;
-  from: string[];
-}
-
-interface Description {
-  sha256: string | null;
-  role: "content" | "decorative";
-  type: string | null;
-  alt: string | null;
-  caption: { text: string; credit: string | null; clues: string[] } | null;
-  mentions: { text: string }[];
-  summary: string;
-  facets: Record<"object" | "scene" | "perceptual" | "abstract", Term[]> & { relation: Relation[] };
-  regions: { label: string | null; outline: Ring[] }[];
-  objects: { label: string; box: Box }[];
-  text: string | null;
-  sentence: string | null;
-  problem: string | null;
-}
-
-interface Update {
-  picture: number;
-  description: Description;
-  final: boolean;
-}
-
-/** One line of the daemon's answer. */
-type Line =
-  | Update
-  | { waiting: string }
-  | { answer: string }
-  | { kept: number }
-  | { error: string; status?: number }
-  | { done: true };
-
-interface Hit {
-  id: number;
-  source: string;
-  title: string | null;
-  summary: string;
-  seen: string;
-  has_thumbnail: boolean;
-  why: string[];
-}
-
-interface Found {
-  hits: Hit[];
-  groups: { label: string; hits: number[] }[];
-  filters: Record<string, string[]>;
-  scope: { site?: string; since?: number; until?: number };
-}
-
-interface KeepRequest {
-  source: string;
-  title: string | null;
-  depth: "facets" | "full";
-  description: Description;
-  image: string;
-}
-
-// What the extension's own parts tell one another.
-
 interface Pairing {
   port: number;
   token: string;
@@ -128,7 +54,7 @@ interface KeptState {
 }
 
 /** A request that a page has the background carry to the daemon. */
-interface Errand {
+interface RelayedRequest {
   route?: "ask";
   body: Record<string, unknown>;
   isUrgent: boolean;
@@ -193,7 +119,10 @@ interface OpenCard {
   quote: Range | null;
 }
 
-type CardState = Pick<Annotation, "description" | "status" | "progress" | "depth" | "answers"> & {
+type CardState = Pick<
+  Annotation,
+  "description" | "view" | "status" | "isDownloading" | "progress" | "depth" | "answers"
+> & {
   kept: KeptState;
   position: string;
   detail: Settings["detail"];

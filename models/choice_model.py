@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from cutline.page.weighing import ModeWeights, Strengths
+from cutline.clues import Strengths
+from cutline.page.weights import ModeWeights
 
 Vector = NDArray[np.float64]
 

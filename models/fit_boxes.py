@@ -4,57 +4,60 @@ python -m models.fit_boxes DATA_FOLDER
 """
 
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from cutline import folders
-from cutline.arrays import Floats, Mask
-from cutline.vision.detection import Queries
-from cutline.vision.sight import Eyes
+from cutline.arrays import Floats
+from cutline.engine import Engine
+from cutline.runtime.owlvit import OWLViT
+from cutline.vision import detection
+from cutline.vision.models import VisionModels
 from models import photos
-from models.fit_label_weights import logistic, our_labels
+from models.fit_label_weights import our_labels
+from models.logistic import logistic, write_weights
 
 
-def write_queries(eyes: Eyes) -> None:
+def write_queries(models: VisionModels, model: OWLViT) -> None:
     """For the things that label lists often hold. The detector knows the others too little."""
-    labeller, queries = eyes.open_naming.labeller, Queries()
-    nouns = [
-        label.name
-        for n, label in enumerate(labeller.vocabulary.labels)
-        if label.said
-        and label.kind == "thing"
-        and labeller.is_common(n)
-        and not labeller.vocabulary.is_broad[n]
-    ]
-    vectors = np.array([queries.of(noun) for noun in nouns], np.float16)
+    nouns = [models.tagger.vocabulary.labels[n].name for n in models.tagger.common_things]
+    vectors = np.array([detection.query_for(model, noun) for noun in nouns], np.float16)
     np.savez_compressed(folders.table("box-queries.npz"), nouns=nouns, queries=vectors)
 
 
-def examples(eyes: Eyes, photo: photos.Photo, classes: list[str]) -> tuple[Floats, Mask]:
-    """The clues and the truth for each of COCO's objects."""
-    labeller, image = eyes.open_naming.labeller, photo.image()
-    ours = our_labels(labeller.vocabulary, classes)
-    nouns = [labeller.vocabulary.labels[n].name for n in ours]
-    presence = labeller.weigh(eyes.encoders.encode(image)).presence[ours]
-    clues = eyes.detector.clues(eyes.detector.propose(image), nouns, presence)
-    return clues, np.array([name in photo.objects for name in classes])
-
-
-def fit(eyes: Eyes, chosen: list[photos.Photo], classes: list[str]) -> list[float]:
-    clues, truths = zip(*(examples(eyes, photo, classes) for photo in chosen), strict=True)
-    return logistic(np.concatenate(clues), np.concatenate(truths))
+def examples(
+    models: VisionModels, photo: photos.Photo, classes: list[str]
+) -> Iterator[tuple[str, Floats, bool]]:
+    """Which weights each is for, its clues, and the truth."""
+    image, detector = models.analyse(photo.path.read_bytes()), models.detector
+    ours = our_labels(models.tagger.vocabulary, classes)
+    nouns = [models.tagger.vocabulary.labels[n].name for n in ours]
+    presence = models.tagger.scorer.score(image.features).presence[ours]
+    clues = detector.presence_clues(image.proposals, nouns, presence)
+    for name, noun, own in zip(classes, nouns, clues, strict=True):
+        if name != classes[0]:  # These photos all show a person, which is the first class.
+            yield "presence", own, name in photo.objects
+        if truth := [box for label, box in photo.boxes if label == name]:
+            boxes, scores = detector.candidates(image.proposals, noun)
+            for box, row in zip(boxes.tolist(), detection.confidence_clues(scores), strict=False):
+                yield "confidence", row, any(photos.is_same_box(box, true) for true in truth)
+            if 0 < len(boxes) <= detection.MOST_COUNTED:
+                yield "count", detection.count_clues(scores), len(boxes) == len(truth)
 
 
 def main(data: Path) -> None:
-    eyes = Eyes()
-    write_queries(eyes)
-    # The photos that tags are measured on are left out.
-    training = [photo for photo in photos.coco(data) if not photo.is_general]
-    # These all show a person, which is the first class.
-    weights = fit(eyes, training, photos.coco_classes(data)[1 : photos.COCO_OBJECTS])
-    folders.table("box-weights.json").write_bytes(msgspec.json.encode(weights) + b"\n")
+    store = Engine().store
+    write_queries(models := VisionModels(store), store.open(OWLViT))
+    classes, clues, truths = photos.coco_classes(data), defaultdict(list), defaultdict(list)
+    # The photos that tags and boxes are measured on are left out.
+    for photo in (photo for photo in photos.coco(data) if not photo.is_general):
+        for name, row, truth in examples(models, photo, classes[: photos.COCO_OBJECTS]):
+            clues[name].append(row)
+            truths[name].append(truth)
+    write_weights("box-weights", {n: logistic(np.array(clues[n]), truths[n]) for n in clues})
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from cutline import folders
-from cutline.vision.context import softmax
+from cutline.vision.cooccurrence import softmax
 from cutline.vision.vocabulary import Vocabulary
 
 _TOPICS = 96

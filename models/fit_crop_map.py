@@ -8,12 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from cutline import folders
 from cutline.arrays import Floats
-from cutline.vision.encoders import Encoders
-from cutline.vision.views import CropMap
+from cutline.engine import Engine
+from cutline.vision.crop_map import CropMap
+from cutline.vision.models import VisionModels
 from models import photos
 
 _CROPS_PER_PHOTO = 12
@@ -21,9 +21,9 @@ _STEPS = 14
 _RIDGE = 4.0
 
 
-def samples(encoders: Encoders, image: Image.Image, chance: np.random.Generator) -> list[Floats]:
+def samples(models: VisionModels, photo: photos.Photo, chance: np.random.Generator) -> list[Floats]:
     """For some crops: their pooled vectors, the whole image's embedding, and their own."""
-    masks, targets = [], []
+    image, masks, targets = photo.image(), [], []
     for _ in range(_CROPS_PER_PHOTO):
         width, height = np.clip(chance.integers(3, 10) + chance.integers(-1, 2, 2), 3, 10)
         left = np.clip(chance.integers(-1, _STEPS + 2 - width), 0, _STEPS - width)
@@ -32,10 +32,10 @@ def samples(encoders: Encoders, image: Image.Image, chance: np.random.Generator)
         mask[top : top + height, left : left + width] = True
         masks.append(photos.on_grid(mask))
         corners = np.array([left, top, left + width, top + height]) * (image.size * 2) / _STEPS
-        targets.append(encoders.embed(image.crop(tuple(corners.round())))[0])
-    encoding = encoders.encode(image)
-    parts, tokens = encoders.pool(encoding, np.array(masks))
-    return [parts, tokens, np.tile(encoding.whole, (len(masks), 1)), np.array(targets)]
+        targets.append(models.siglip.embed_image(image.crop(tuple(corners.round())))[0])
+    features = models.analyse(photo.path.read_bytes()).features
+    parts, tokens = features.pooled(models.siglip, np.array(masks))
+    return [parts, tokens, np.tile(features.whole, (len(masks), 1)), np.array(targets)]
 
 
 def fit(parts: Floats, tokens: Floats, wholes: Floats, targets: Floats) -> CropMap:
@@ -55,8 +55,8 @@ def fit(parts: Floats, tokens: Floats, wholes: Floats, targets: Floats) -> CropM
 
 
 def main(data: Path) -> None:
-    encoders, chance = Encoders(), np.random.default_rng(0)
-    rows = [samples(encoders, photo.image(), chance) for photo in photos.coco(data)]
+    models, chance = VisionModels(Engine().store), np.random.default_rng(0)
+    rows = [samples(models, photo, chance) for photo in photos.coco(data)]
     fitted = fit(*(np.concatenate(column) for column in zip(*rows, strict=True)))
     arrays = {name: np.asarray(value, np.float16) for name, value in asdict(fitted).items()}
     np.savez(folders.table("crop-map.npz"), allow_pickle=False, **arrays)

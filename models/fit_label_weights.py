@@ -7,18 +7,18 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from scipy import optimize, special
 
-from cutline import folders
 from cutline.arrays import Floats, Integers, Mask
-from cutline.vision.context import UNKNOWN
-from cutline.vision.encoders import Encoders, Encoding
-from cutline.vision.labelling import Labeller, LabelWeights
-from cutline.vision.vocabulary import Vocabulary
+from cutline.engine import Engine
+from cutline.vision.cooccurrence import UNKNOWN
+from cutline.vision.models import VisionModels
+from cutline.vision.scoring import Features, LabelScorer, LabelWeights
+from cutline.vision.vocabulary import Vocabulary, embed_labels
 from models import photos
 from models.fit_context import ALIASES
+from models.logistic import logistic, rounded, write_weights
 
 # The web shows many things that COCO does not, so its sense of what is common counts only so far.
 _MOST_COMMONNESS = 0.5
@@ -27,18 +27,20 @@ _MOST_COMMONNESS = 0.5
 @dataclass(frozen=True)
 class Example:
     photo: photos.Photo
-    encoding: Encoding
+    features: Features
     classes: Integers
     regions: Floats
     """The class and the cells of each true region, where the photo has a mask."""
 
 
-def examples_of(encoders: Encoders, chosen: list[photos.Photo]) -> list[Example]:
+def examples_of(models: VisionModels, chosen: list[photos.Photo]) -> list[Example]:
     found = []
     for photo in chosen:
         regions = list(photo.true_regions())
         classes, cells = np.array([c for c, _ in regions], int), np.array([r for _, r in regions])
-        found.append(Example(photo, encoders.encode(photo.image()), classes, cells))
+        found.append(
+            Example(photo, models.analyse(photo.path.read_bytes()).features, classes, cells)
+        )
     return found
 
 
@@ -49,12 +51,12 @@ def our_labels(vocabulary: Vocabulary, class_names: list[str]) -> Integers:
 
 
 class Fitter:
-    def __init__(self, encoders: Encoders, class_names: list[str]) -> None:
+    def __init__(self, models: VisionModels, class_names: list[str]) -> None:
         self._class_names = class_names
-        self._class_embeddings = encoders.embed_labels(class_names)
-        self._labeller = Labeller(encoders, Vocabulary.shipped(), _unfitted())
-        self._ours = our_labels(self._labeller.vocabulary, class_names)
-        labels, words = self._labeller.vocabulary.labels, self._labeller.words
+        self._class_embeddings = embed_labels(models.siglip, class_names)
+        self._scorer = LabelScorer(models.siglip, Vocabulary.shipped(), _unfitted())
+        self._ours = our_labels(self._scorer.vocabulary, class_names)
+        labels, words = self._scorer.vocabulary.labels, self._scorer.words
         self._rare = [
             n
             for n, label in enumerate(labels)
@@ -62,7 +64,7 @@ class Fitter:
         ]
 
     def fit(self, examples: list[Example]) -> LabelWeights:
-        weights = self._labeller.weights = _unfitted()
+        weights = self._scorer.weights = _unfitted()
         masked = [example for example in examples if len(example.classes)]
         weights.view = self._fit_view(masked)
         weights.commonness = min(self._best("commonness", masked), _MOST_COMMONNESS)
@@ -75,10 +77,10 @@ class Fitter:
         return weights
 
     def _fit_view(self, masked: list[Example]) -> list[float]:
-        ingredients = np.concatenate(
-            [self._labeller.ingredients(e.encoding, e.regions) for e in masked]
+        components = np.concatenate(
+            [self._scorer.view_components(e.features, e.regions) for e in masked]
         )
-        scores = self._class_embeddings @ ingredients
+        scores = self._class_embeddings @ components
         truth = np.concatenate([example.classes for example in masked])
 
         def loss(mix: Floats) -> float:
@@ -86,18 +88,18 @@ class Fitter:
                 special.log_softmax(scores @ mix, axis=1)[np.arange(len(truth)), truth].mean()
             )
 
-        return _rounded(optimize.minimize(loss, np.array([1.0, 0, 0])).x)
+        return rounded(optimize.minimize(loss, np.array([1.0, 0, 0])).x)
 
     def _best(self, name: str, masked: list[Example]) -> float:
         """The value of one weight at which the true regions' labels are likeliest."""
 
         def loss(value: float) -> float:
-            setattr(self._labeller.weights, name, float(value))
+            setattr(self._scorer.weights, name, float(value))
             total = 0.0
             for example in masked:
                 truth = self._ours[example.classes]
-                verdict = self._labeller.weigh(example.encoding, segments=example.regions)
-                total -= np.log(verdict.by_segment[np.arange(len(truth)), truth] + 1e-4)[
+                scores = self._scorer.score(example.features, segments=example.regions)
+                total -= np.log(scores.by_segment[np.arange(len(truth)), truth] + 1e-4)[
                     truth >= 0
                 ].sum()
             return total
@@ -108,7 +110,7 @@ class Fitter:
     def _fit_presence(self, examples: list[Example], clue_count: int) -> list[float]:
         rows, truths = [], []
         for example in examples:
-            clues = self._labeller.weigh(example.encoding).presence_clues[:, :clue_count]
+            clues = self._scorer.score(example.features).presence_clues[:, :clue_count]
             mask = example.photo.mask()
             names = {
                 *example.photo.objects,
@@ -122,7 +124,7 @@ class Fitter:
             if not example.photo.is_general:
                 judged = np.setdiff1d(judged, self._ours[0])  # These all show a person.
             rows += [clues[judged], clues[self._rare]]
-            is_present = np.isin(judged, self._labeller.vocabulary.lineage[present[present >= 0]])
+            is_present = np.isin(judged, self._scorer.vocabulary.lineage[present[present >= 0]])
             truths += [is_present, self._are_mentioned(example.photo)]
         return logistic(np.concatenate(rows), np.concatenate(truths))
 
@@ -130,10 +132,10 @@ class Fitter:
         rows, truths = [], []
         objects = self._ours[: photos.COCO_OBJECTS]
         for example in examples:
-            verdict = self._labeller.weigh(example.encoding)
+            scores = self._scorer.score(example.features)
             for name, label in zip(self._class_names, objects, strict=False):
-                if verdict.in_whole[label] > 0.03:
-                    rows.append(verdict.subject_clues[label])
+                if scores.in_whole[label] > 0.03:
+                    rows.append(scores.subject_clues[label])
                     truths.append(name in example.photo.objects)
         return logistic(np.array(rows), np.array(truths))
 
@@ -141,22 +143,22 @@ class Fitter:
         """For the rare labels, captions stand in for the truth. They leave much out, so the
         confidences of rare labels err on the low side."""
         text = f" {' '.join(photo.captions).lower()}"
-        labels = self._labeller.vocabulary.labels
+        labels = self._scorer.vocabulary.labels
         return np.array([f" {labels[n].name.lower().split()[-1]}" in text for n in self._rare])
 
     def _fit_region(self, masked: list[Example]) -> list[float]:
         """A segment's label is right if it holds for the class that covers most of the segment."""
-        lineage = self._labeller.vocabulary.lineage
+        lineage = self._scorer.vocabulary.lineage
         # To COCO, clothes that are worn are "person".
         judged = self._ours[[name != "clothes" for name in self._class_names]]
         rows, truths = [], []
         for example in masked:
-            verdict = self._labeller.weigh(example.encoding)
+            scores = self._scorer.score(example.features)
             classes = self._ours[
-                example.classes[(verdict.segments @ example.regions.T).argmax(axis=1)]
+                example.classes[(scores.segments @ example.regions.T).argmax(axis=1)]
             ]
-            for label in np.intersect1d(judged, np.flatnonzero(verdict.presence > 0.8)):
-                rows.append(self._labeller.region_clues(verdict, label)[classes >= 0])
+            for label in np.intersect1d(judged, np.flatnonzero(scores.presence > 0.8)):
+                rows.append(self._scorer.region_clues(scores, label)[classes >= 0])
                 truths += [label in lineage[c] or c in lineage[label] for c in classes if c >= 0]
         return logistic(np.concatenate(rows), np.array(truths))
 
@@ -174,27 +176,10 @@ def _unfitted() -> LabelWeights:
     )
 
 
-def logistic(clues: Floats, truth: Integers) -> list[float]:
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = clues @ weights
-        return float(np.logaddexp(0, odds).sum() - truth @ odds), clues.T @ (
-            special.expit(odds) - truth
-        )
-
-    return _rounded(optimize.minimize(loss, np.zeros(clues.shape[1]), jac=True).x)
-
-
-def _rounded(values: Floats) -> list[float]:
-    return [round(float(value), 3) for value in values]
-
-
 def main(data: Path) -> None:
-    encoders = Encoders()
-    weights = Fitter(encoders, photos.coco_classes(data)).fit(
-        examples_of(encoders, photos.coco(data))
-    )
-    table = folders.table("label-weights.json")
-    table.write_bytes(msgspec.json.encode(weights) + b"\n")
+    models = VisionModels(Engine().store)
+    fitter = Fitter(models, photos.coco_classes(data))
+    write_weights("label-weights", fitter.fit(examples_of(models, photos.coco(data))))
 
 
 if __name__ == "__main__":

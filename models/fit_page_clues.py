@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from cutline import folders
-from cutline.page.captions import Ballot, add_consensus, draw_up_ballots, weigh
+from cutline.page.captions import CandidateSet, add_consensus, candidate_sets, weigh
 from cutline.page.layout import Layout
 from cutline.page.passages import Passages
-from cutline.page.weighing import ModeWeights, PageModel
+from cutline.page.weights import ModeWeights, PageModel
 from models import clue_priors
 from models.choice_model import Choice, Option, fit
 from models.generated_pages import write_collection
@@ -49,14 +49,14 @@ def read_pages(data: Path) -> list[LabelledPage]:
 def fit_model(pages: list[LabelledPage]) -> PageModel:
     role = fit([choice for page in pages for choice in _role_choices(page)], clue_priors.ROLE)
     layouts = [Layout(page.snapshot, role, asked=None) for page in pages]
-    ballots = [draw_up_ballots(layout, Passages(layout)) for layout in layouts]
+    sets = [candidate_sets(layout, Passages(layout)) for layout in layouts]
 
     def fit_captions(priors: dict[str, float]) -> ModeWeights:
-        labelled = zip(pages, ballots, strict=True)
+        labelled = zip(pages, sets, strict=True)
         return fit([choice for pair in labelled for choice in _caption_choices(*pair)], priors)
 
     first_look = fit_captions(clue_priors.FIRST_LOOK)
-    for of_page in ballots:
+    for of_page in sets:
         weigh(of_page, first_look)
         add_consensus(of_page)
     return PageModel(role, first_look, fit_captions(clue_priors.SECOND_LOOK))
@@ -71,16 +71,16 @@ def _role_choices(page: LabelledPage) -> Iterator[Choice]:
             yield Choice([option], _IMPORTANCE[page.collection])
 
 
-def _caption_choices(page: LabelledPage, ballots: list[Ballot]) -> Iterator[Choice]:
-    for ballot in ballots:
-        if label := page.labels.get(ballot[0].image.number):
+def _caption_choices(page: LabelledPage, sets: list[CandidateSet]) -> Iterator[Choice]:
+    for rivals in sets:
+        if label := page.labels.get(rivals[0].image.number):
             options = [
                 Option(
                     c.strengths,
                     drawn=bool(c.bearing),
                     right=agreement(c.passage.text, c.passage.credit, label) >= _SAME_PASSAGE,
                 )
-                for c in ballot
+                for c in rivals
             ]
             yield Choice(options, _IMPORTANCE[page.collection])
 

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.arrays import Floats
+from cutline.engine import Engine
 from cutline.language.lexicon import Lexicon
-from cutline.runtime import store
-from cutline.vision.encoders import Encoders
-from cutline.vision.vocabulary import Label, LabelKind
+from cutline.runtime.siglip import SigLIP
+from cutline.vision.vocabulary import Label, LabelKind, embed_labels
 
 _HERE = Path(__file__).parent
 
@@ -50,22 +50,29 @@ def labels(lexicon: Lexicon) -> Iterator[Label]:
             parent = positions[group.say]
             yield Label(name, None, listed[parent][0].kind, parent, said=False)
         else:
-            found = lexicon.wordnet.synset(sense).name() if sense else _sense(name, group, lexicon)
+            found = _canonical(sense, lexicon) if sense else _sense(name, group, lexicon)
             yield Label(name, found, group.kind, positions[group.parent] if group.parent else None)
+
+
+def _canonical(sense: str, lexicon: Lexicon) -> str:
+    """A synset's own name, from that of any of its words."""
+    word, part, number = sense.rsplit(".", 2)
+    return lexicon.senses(word, part)[int(number) - 1][0]
 
 
 def _sense(name: str, group: Group, lexicon: Lexicon) -> str:
     """The first fitting sense of the name, or else of its last words, or else of its first."""
     words = name.lower().split()
     for phrase in (*(words[start:] for start in range(len(words))), words[:-1]):
-        for sense, _ in lexicon.senses("_".join(phrase), "n"):
-            if any(lexicon.is_kind_of(sense, kind) for kind in group.under.split(", ")):
+        for sense, *_ in lexicon.senses("_".join(phrase), "n"):
+            if lexicon.sense(sense).is_a(*group.under.split(", ")):
                 return sense
     raise ValueError(f"{name} has no sense under {group.under}")
 
 
 def main() -> None:
-    lexicon = Lexicon(store.ensure("wordnet"))
+    engine = Engine()
+    lexicon = engine.language.lexicon
     (_HERE / "tables" / "vocabulary.jsonl").write_bytes(
         msgspec.json.Encoder().encode_lines(labels(lexicon))
     )
@@ -74,14 +81,14 @@ def main() -> None:
         senses = lexicon.senses(name.lower().replace(" ", "_"), "n")
         is_ambiguous = bool(senses) and senses[0][0] != _first_fitting(senses, group, lexicon)
         prompts.append(f"{name}, {group.hint}" if group.hint and is_ambiguous else name)
-    encoders = Encoders()
-    np.save(_HERE / "tables" / "vocabulary.npy", _in_bytes(encoders.embed_labels(prompts)))
-    write_prompts(encoders)
+    siglip = engine.store.open(SigLIP)
+    np.save(_HERE / "tables" / "vocabulary.npy", _in_bytes(embed_labels(siglip, prompts)))
+    write_prompts(siglip)
 
 
-def write_prompts(encoders: Encoders) -> None:
+def write_prompts(siglip: SigLIP) -> None:
     for question, answers in tomllib.loads((_HERE / "prompts.toml").read_text("utf-8")).items():
-        arrays = {name: _in_bytes(encoders.embed_texts(texts)) for name, texts in answers.items()}
+        arrays = {name: _in_bytes(siglip.embed_texts(texts)) for name, texts in answers.items()}
         np.savez(_HERE / "tables" / f"prompts-{question}.npz", allow_pickle=False, **arrays)
 
 
@@ -91,9 +98,11 @@ def _in_bytes(embeddings: Floats) -> NDArray[np.int8]:
     return np.asarray(steps, np.int8)
 
 
-def _first_fitting(senses: list[tuple[str, int]], group: Group, lexicon: Lexicon) -> str | None:
+def _first_fitting(
+    senses: list[tuple[str, int, str]], group: Group, lexicon: Lexicon
+) -> str | None:
     kinds = group.under.split(", ")
-    return next((s for s, _ in senses if any(lexicon.is_kind_of(s, kind) for kind in kinds)), None)
+    return next((s for s, *_ in senses if lexicon.sense(s).is_a(*kinds)), None)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from cutline import folders
 from cutline.arrays import unit
+from cutline.engine import Engine
 from cutline.language.lexicon import Lexicon
-from cutline.language.senses import Definitions
-from cutline.runtime import store
+from cutline.language.senses import defining_words
+from cutline.runtime.wordnet import WordNet
 
 _DIMENSIONS = 400
 _LEAST_SENSES = 4
@@ -22,10 +23,10 @@ _STEPS_PER_DEVIATION = 1.3
 
 
 def main() -> None:
-    lexicon = Lexicon(store.ensure("wordnet"))
-    definitions = Definitions(lexicon)
-    senses = [synset.name() for synset in lexicon.wordnet.all_synsets()]
-    spread = Counter(word for sense in senses for word in definitions.own(sense))
+    lexicon = Lexicon(wordnet := Engine().store.open(WordNet))
+    keys = wordnet.db.execute("SELECT key FROM entries WHERE key GLOB 'synset *'")
+    senses = [defining_words(lexicon, key.removeprefix("synset ")) for (key,) in keys]
+    spread = Counter(word for own, _ in senses for word in own)
     words = sorted(word for word, count in spread.items() if count >= _LEAST_SENSES)
     columns = {word: column for column, word in enumerate(words)}
     rarity = np.log(len(senses) / np.array([spread[word] + 5 for word in words]))
@@ -33,11 +34,8 @@ def main() -> None:
     cells = np.array(
         [
             (row, columns[word], weight)
-            for row, sense in enumerate(senses)
-            for group, weight in (
-                (definitions.own(sense), 1),
-                (definitions.of_neighbours(sense), _NEIGHBOUR_WEIGHT),
-            )
+            for row, (own, neighbours) in enumerate(senses)
+            for group, weight in ((own, 1), (neighbours, _NEIGHBOUR_WEIGHT))
             for word in group
             if word in columns
         ]

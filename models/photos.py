@@ -1,7 +1,7 @@
 """The labelled photos of the evaluation data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from PIL import Image
 from scipy import ndimage
 
 from cutline.arrays import Floats, Mask
-from cutline.vision.encoders import GRID
+from cutline.runtime.dinov2 import GRID
 
 VOID = 255
 COCO_OBJECTS = 80
@@ -23,6 +23,7 @@ _STEMMER = PorterStemmer()
 
 class _CocoObject(msgspec.Struct):
     label: str
+    box: list[float]
 
 
 class _CocoRow(msgspec.Struct):
@@ -39,6 +40,7 @@ class Photo:
     captions: tuple[str, ...] = ()
     is_general: bool = True
     """False for the COCO photos that were picked for showing people."""
+    boxes: tuple[tuple[str, list[float]], ...] = ()
 
     def image(self) -> Image.Image:
         return Image.open(self.path).convert("RGB")
@@ -63,6 +65,7 @@ class WebImage(msgspec.Struct):
     page: str
     index: int
     image: str
+    reference: str
     facts: list[list[str]]
     """Groups of words for what it shows, the main subject first."""
     absent: list[str]
@@ -95,6 +98,13 @@ def _stems(text: str) -> str:
     return f" {' '.join(map(_STEMMER.stem, words))} "
 
 
+def is_same_box(first: Sequence[float], second: Sequence[float]) -> bool:
+    """Whether two (left, top, width, height) share more than half of their union."""
+    ends = (min(first[n] + first[n + 2], second[n] + second[n + 2]) for n in (0, 1))
+    width, height = (max(end - max(first[n], second[n]), 0) for n, end in enumerate(ends))
+    return 3 * width * height > first[2] * first[3] + second[2] * second[3]
+
+
 def on_grid(region: Mask) -> Floats:
     shrunk = Image.fromarray(region.astype(np.float32)).resize((GRID, GRID), Image.Resampling.BOX)
     return np.asarray(shrunk, np.float32).ravel()
@@ -109,6 +119,7 @@ def coco(data: Path) -> list[Photo]:
             frozenset(found.label for found in row.objects),
             tuple(row.captions),
             row.sample == "general",
+            tuple((found.label, found.box) for found in row.objects),
         )
         for row in rows
     ]

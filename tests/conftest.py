@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from cutline import folders
+from cutline.api import with_shared_engine
 from cutline.demo.site import write_site
 from cutline.server import client, credentials
 from tests.support import CUTLINE, wait_until
@@ -40,11 +41,15 @@ def user_home(own_home, models, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def models():
-    from cutline.runtime import store
+def engine(home):
+    """The one that `cutline.describe` uses, so that the models are loaded once."""
+    return with_shared_engine(lambda shared: shared)
 
-    for name in store.missing("full"):
-        store.ensure(name)
+
+@pytest.fixture(scope="session")
+def models(engine):
+    for pin in engine.store.missing("full"):
+        engine.store.ensure(pin)
 
 
 @pytest.fixture(scope="session")

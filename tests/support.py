@@ -12,10 +12,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from pathlib import Path
 
+import requests
 from PIL import Image, ImageDraw, ImageFont
 
+from cutline.api import with_shared_engine
 from cutline.page.figures import Figures
 from cutline.page.markup import read_html
+from cutline.records import Description
+from models import samples
 
 # Files as each released version wrote them.
 STORED = Path(__file__).parent / "stored"
@@ -36,8 +40,24 @@ def cutline(*arguments, **environment):
     )
 
 
+def call(daemon, method, path, headers=None, **options):
+    headers = {"Authorization": f"Bearer {daemon.token}", **(headers or {})}
+    return requests.request(
+        method, f"http://127.0.0.1:{daemon.port}{path}", headers=headers, timeout=60, **options
+    )
+
+
 def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def holds(new, old):
+    """Whether JSON has all that older JSON had. Its objects may have gained fields."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(holds(new.get(key, ...), old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
 
 
 def exported():
@@ -93,6 +113,16 @@ def statement(account, balance):
     )
 
 
+def captioned(caption, content, source=""):
+    """A captioned image that is ready for the library."""
+    return with_shared_engine(lambda engine: samples.captioned(engine, caption, content, source))
+
+
+def bare_description(**fields):
+    place = {"index": 0, "url": "x.jpg", "kind": "img", "box": None, "role": "content"}
+    return Description(**place | {"alt": None, "caption": None, "mentions": []} | fields)
+
+
 def figures_without_layout(html):
     return Figures(read_html(html, "https://example.org/news/story"))
 
@@ -100,11 +130,11 @@ def figures_without_layout(html):
 @contextmanager
 def mock_server(answer, host="127.0.0.1"):
     """`answer(request)` gives a status, headers and a body. Yields the URL and the requests."""
-    requests = []
+    seen = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            requests.append(self)
+            seen.append(self)
             status, headers, body = answer(self)
             self.send_response(status)
             for name, value in {"Content-Length": len(body), **headers}.items():
@@ -116,7 +146,7 @@ def mock_server(answer, host="127.0.0.1"):
 
         def do_CONNECT(self):
             """As a proxy would, but it answers what comes through the tunnel itself."""
-            requests.append(self.path)
+            seen.append(self.path)
             self.send_response(200)
             self.end_headers()
             self.close_connection = False
@@ -127,6 +157,6 @@ def mock_server(answer, host="127.0.0.1"):
     with ThreadingHTTPServer((host, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield f"http://{host}:{server.server_port}", requests
+            yield f"http://{host}:{server.server_port}", seen
         finally:
             server.shutdown()

@@ -4,16 +4,20 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import TypeVar
 
-from cutline.pipeline import describe_page, record_of
+from cutline.engine import Engine
+from cutline.pipeline import describe_images, describe_page, record_of
 from cutline.records import Depth, PageDescription, Request
+from cutline.settings import Settings
 from cutline.sources.opener import Opener
 from cutline.sources.page import OpenPage
 
 Result = TypeVar("Result")
 
-# All calls share the loaded models, and WordNet's reader is not safe to share between threads.
+# The calls of one process share an engine, so that they load its models once.
+_engine_for = cache(Engine)
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -33,21 +37,24 @@ def describe(
     name = os.fspath(source)
     request = Request.checked(depth, labels, ask)
 
-    def work() -> PageDescription:
+    def work(engine: Engine) -> PageDescription:
         with Opener(render=render) as opener, opener.open(name) as page:
-            return describe_open_page(name, page, request)
+            return describe_open_page(engine, name, page, request)
 
-    return apart(work)
+    return with_shared_engine(work)
 
 
-def apart(work: Callable[[], Result]) -> Result:
-    """The browser and the fetcher run event loops of their own, which cannot start in a thread
-    that has one, such as a notebook's."""
+def with_shared_engine(work: Callable[[Engine], Result]) -> Result:
+    """In a thread of its own: the browser and the fetcher run event loops, which cannot start in a
+    thread that has one, such as a notebook's."""
     with _ONE_AT_A_TIME, ThreadPoolExecutor(1) as thread:
-        return thread.submit(work).result()
+        return thread.submit(work, _engine_for(Settings.from_environment())).result()
 
 
-def describe_open_page(source: str, page: OpenPage, request: Request) -> PageDescription:
-    record = record_of(source, page.snapshot, request.depth)
-    record.images = list({u.picture: u.description for u in describe_page(page, request)}.values())
+def describe_open_page(
+    engine: Engine, source: str, page: OpenPage, request: Request
+) -> PageDescription:
+    record = record_of(source, page.snapshot, engine.revisions(request.depth))
+    updates = describe_page(page, request, partial(describe_images, engine))
+    record.images = list({update.picture: update.description for update in updates}.values())
     return record

@@ -2,8 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 import platformdirs
+
+Weights = TypeVar("Weights")
 
 _PACKAGE = Path(__file__).parent
 
@@ -35,3 +39,7 @@ def shipped(name: str) -> Path:
 def table(name: str) -> Path:
     """One of the fitted tables."""
     return shipped("models") / "tables" / name
+
+
+def weights(name: str, kind: type[Weights]) -> Weights:
+    return msgspec.json.decode(table(f"{name}.json").read_bytes(), type=kind)

@@ -1,112 +1,77 @@
 """The one pipeline: from an open page to descriptions, yielded as they become known."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from cutline.engine import Engine
 from cutline.errors import explain_or_reraise
-from cutline.fusion.summary import summarise
 from cutline.logins import without_login
-from cutline.page.addresses import as_recorded
-from cutline.page.article import main_text
-from cutline.page.figures import Figure, Figures
+from cutline.page.figures import Figures
 from cutline.page.snapshot import Snapshot
-from cutline.records import Depth, Description, PageDescription, Request, Update
-from cutline.runtime.manifest import revisions
+from cutline.records import Depth, PageContext, PageDescription, Request, Update
+from cutline.render.summary import worded
 from cutline.sources.page import OpenPage
 
-if TYPE_CHECKING:
-    from cutline.fusion.describer import Describer, PageContext
+Content = Callable[[int], bytes | None]
+"""Gives the bytes of the picture at a position."""
+DescribeImages = Callable[[PageContext, Content, Request], Iterator[Update]]
 
 
-@cache
-def describer() -> "Describer":
-    # Imported here, so that depth "captions" loads no model and none of their libraries.
-    from cutline.fusion.describer import Describer
-
-    return Describer()
-
-
-class Study:
-    """What is worked out once for a snapshot, however often its images are asked about."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._unasked: Figures | None = None
-
-    def figures(self, asked: int | None) -> Figures:
-        if asked is None:
-            self._unasked = self._unasked or Figures(self.snapshot)
-            return self._unasked
-        if self._unasked and self._unasked.all[asked].is_content:
-            return self._unasked
-        return Figures(self.snapshot, asked)
-
-    @cached_property
-    def context(self) -> "PageContext":
-        return describer().context(main_text(self.snapshot), self.snapshot.language)
-
-
-def record_of(source: str, snapshot: Snapshot, depth: Depth) -> PageDescription:
+def record_of(source: str, snapshot: Snapshot, models: dict[str, str]) -> PageDescription:
     """A page's record, as yet without its images."""
-    language = snapshot.language.strip().replace("_", "-").partition("-")[0].lower()
+    language = snapshot.language.strip().replace("_", "-").partition("-")[0].lower() or None
+    title = snapshot.title or None
     return PageDescription(
-        source=without_login(source),
-        title=snapshot.title or None,
-        language=language or None,
-        models=revisions(depth),
+        source=without_login(source), title=title, language=language, models=models
     )
 
 
-def describe_page(
-    page: OpenPage, request: Request, only: Sequence[int] | None = None, study: Study | None = None
-) -> Iterator[Update]:
-    """First every image with its role and caption; then, at the other depths, each content image
-    again until it is complete. `only` limits both to some pictures, in its own order."""
-    study = study or Study(page.snapshot)
-    figures = study.figures(page.asked)
-    pending = []
+def describe_page(page: OpenPage, request: Request, describe: DescribeImages) -> Iterator[Update]:
+    """`describe` is `describe_images` with an engine, here or in the daemon."""
+    first, context = read_page(page, Figures(page.snapshot, page.asked, page.site), request.depth)
+    yield from first
+    if context.images:
+        yield from describe(context, page.content, request)
+
+
+def read_page(
+    page: OpenPage, figures: Figures, depth: Depth, only: Sequence[int] | None = None
+) -> tuple[list[Update], PageContext]:
+    """Every picture's role and caption, and the context of those that there is more to say of."""
+    updates, pending = [], []
     for figure in figures.all if only is None else [figures.all[number] for number in only]:
-        description = _first_description(page, figure)
-        is_final = request.depth == "captions" or description.role == "decorative"
-        yield Update(figure.image.number, description, is_final)
+        number = figure.image.number
+        description = figures.description_of(figure)
+        description.sha256 = _fingerprint(page.at_hand(number, figure.image.url))
+        is_final = depth == "captions" or not figure.is_content
+        updates.append(Update(number, worded(description), is_final))
         if not is_final:
-            pending.append((figure, description))
+            pending.append(figures.context_of(figure, description))
+    title, html = page.snapshot.title or None, figures.html if pending else ""
+    return updates, PageContext(title, page.snapshot.language, html, pending)
 
-    for figure, first in pending:
-        description = first
+
+def describe_images(
+    engine: Engine, page: PageContext, content: Content, request: Request
+) -> Iterator[Update]:
+    """Each image again and again, until it is complete."""
+    from cutline.describing import describe_image  # It imports the models' libraries.
+
+    for image in page.images:
+        description = worded(image.description)
         try:
-            content = page.content(figure.image.number)
-            description = replace(first, sha256=first.sha256 or _fingerprint(content))
-            steps = describer().describe(
-                description, figures.words_about(figure), content, study.context, request
-            )
-            for description, is_final in steps:
-                yield Update(figure.image.number, description, is_final)
+            data = content(image.picture)
+            sha256 = description.sha256 = description.sha256 or _fingerprint(data)
+            context = replace(image, description=replace(image.description, sha256=sha256))
+            for description, is_final in describe_image(engine, page, context, data, request):
+                yield Update(image.picture, description, is_final)
         except BaseException as error:
+            problem = explain_or_reraise(error)
             # A sentence that was still growing has not been checked.
-            failed = replace(description, sentence=None, problem=explain_or_reraise(error))
-            yield Update(figure.image.number, failed, True)
-
-
-def _first_description(page: OpenPage, figure: Figure) -> Description:
-    image = figure.image
-    description = Description(
-        index=page.snapshot.pictures[image.number].index,
-        url=as_recorded(image.url),
-        sha256=_fingerprint(page.at_hand(image.number, image.url)),
-        kind=image.kind,
-        box=image.box,
-        role="content" if figure.is_content and image.url not in page.furniture else "decorative",
-        alt=image.alt,
-        caption=figure.caption if image.url not in page.furniture else None,
-        mentions=figure.mentions,
-    )
-    description.summary = summarise(description)
-    return description
+            failed = replace(description, sentence=None, alt_text=None, problem=problem)
+            yield Update(image.picture, failed, True)
 
 
 def _fingerprint(content: bytes | None) -> str | None:

@@ -12,6 +12,8 @@ from cutline.errors import RequestError
 SCHEMA = 1
 MAX_LABELS = 5000
 MAX_QUESTION = 500
+PERSON, PEOPLE = "person", "people"
+"""The only labels that the pixels give to people."""
 # What binary files, and bytes in another encoding, turn into.
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -61,6 +63,10 @@ class Request(Struct, frozen=True):
         return cls("full" if ask else least, tuple(dict.fromkeys(listed)), ask)
 
 
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
 def _is_text(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip()) and not _NO_TEXT.search(value)
 
@@ -73,6 +79,7 @@ class Caption(Struct):
     confidence: float
     clues: list[str]
     correspondence: Correspondence | None = None
+    mismatch: bool = False
 
 
 class Mention(Struct):
@@ -81,16 +88,6 @@ class Mention(Struct):
     text: str
     phrase: str
     confidence: float
-
-
-class PageWords(Struct):
-    """All the page's text that may tell of one image. It goes from the page stage to fusion."""
-
-    texts: list[tuple[Evidence, str]]
-    """The most telling first."""
-    stressed: set[str]
-    rival_caption: Caption | None
-    """A runner-up so close that the pixels should decide."""
 
 
 class Term(Struct, kw_only=True):
@@ -102,6 +99,7 @@ class Term(Struct, kw_only=True):
     count: int | None = None
     evidence: list[Evidence] = field(name="from")
     regions: list[int] = []
+    objects: list[int] = []
 
 
 class Relation(Struct):
@@ -149,22 +147,15 @@ class Description(Struct, kw_only=True):
     caption: Caption | None
     mentions: list[Mention]
     summary: str = ""
+    alt_text: str | None = None
     facets: Facets = field(default_factory=Facets)
     regions: list[Region] = []
     objects: list[DetectedObject] = []
     text: str | None = None
+    heading: str | None = None
     sentence: str | None = None
     answer: str | None = None
     problem: str | None = None
-
-
-class Update(Struct):
-    """One image's description so far."""
-
-    picture: int
-    """Its position among the snapshot's pictures."""
-    description: Description
-    final: bool
 
 
 class PageDescription(Struct, kw_only=True):
@@ -175,3 +166,82 @@ class PageDescription(Struct, kw_only=True):
     schema: int = SCHEMA
     models: dict[str, str] = {}
     images: list[Description] = []
+
+
+class ImageContext(Struct):
+    """All that the page says of one image. It goes from the page stage to fusion."""
+
+    picture: int
+    """Its position among the snapshot's pictures."""
+    description: Description
+    texts: list[tuple[Evidence, str]]
+    """The most telling first."""
+    stressed: set[str]
+    rival_caption: Caption | None
+    """A runner-up so close that the pixels should decide."""
+
+
+class PageContext(Struct):
+    title: str | None
+    language: str
+    html: str
+    """The page's opening, from which its main text can be had."""
+    images: list[ImageContext]
+
+
+class Item(Struct):
+    text: str
+    note: str = ""
+    kind: Literal["term", "quote", "text"] = "term"
+    """A quote can be found in the page, and a term in the regions and objects that it lists."""
+    regions: list[int] = []
+    objects: list[int] = []
+
+
+class Row(Struct):
+    name: str
+    items: list[Item]
+
+
+class View(Struct):
+    """A description in the words that the extension shows, and that it speaks at each setting."""
+
+    headline: str
+    rows: list[Row]
+    problem: str
+    brief: str
+    detailed: str
+
+
+class Update(Struct):
+    """One image's description so far."""
+
+    picture: int
+    description: Description
+    final: bool
+    view: View | None = None
+
+
+class Waiting(Struct):
+    waiting: str
+    downloading: bool
+
+
+class Answer(Struct):
+    answer: str
+
+
+class Kept(Struct):
+    kept: int | None
+
+
+class Done(Struct):
+    done: bool = True
+
+
+class Failure(Struct):
+    error: str
+
+
+Line = Update | Waiting | Answer | Kept | Done | Failure
+"""Of a stream that the daemon answers with."""

@@ -4,7 +4,7 @@
 const DELAYS_MS = [0, 50, 150, 400];
 
 export const CONTENT_SCRIPTS = [
-  "shared/wording",
+  "shared/errors",
   "content/isolated",
   "content/collector",
   "content/scan",
@@ -17,7 +17,7 @@ export const CONTENT_SCRIPTS = [
   "content/readout",
   "content/annotation",
   "content/watcher",
-  "content/looker",
+  "content/describer",
   "content/annotator",
   "content/keep-button",
   "content/card-frame",

@@ -4,7 +4,7 @@ import { isOnSite, loadSettings } from "../shared/settings.js";
 import { keep, keptState } from "./outbox.js";
 
 /**
- * @param {Errand} errand
+ * @param {RelayedRequest} request
  * @param {chrome.runtime.MessageSender | undefined} sender
  * @returns {Promise<string | undefined>} The page's address, if its image is to be kept unasked.
  */

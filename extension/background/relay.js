@@ -16,7 +16,7 @@ export function relay(port) {
   /** @type {string[]} */
   const snapshot = [];
   port.onDisconnect.addListener(() => cancelled.abort());
-  port.onMessage.addListener(async (/** @type {string | Errand} */ message) => {
+  port.onMessage.addListener(async (/** @type {string | RelayedRequest} */ message) => {
     if (typeof message === "string") return void snapshot.push(message);
     // A browser stops a background that has called none of its APIs for 30 seconds.
     const keepAwake = setInterval(() => chrome.runtime.getPlatformInfo(), 20_000);
@@ -30,20 +30,20 @@ export function relay(port) {
 
 /**
  * @param {chrome.runtime.Port} port
- * @param {Errand} errand
+ * @param {RelayedRequest} request
  * @param {string[]} snapshot In pieces of JSON; none if the daemon holds the page already.
  * @param {AbortSignal} signal
  */
-async function carryOut(port, errand, snapshot, signal) {
+async function carryOut(port, request, snapshot, signal) {
   if (signal.aborted) return;
   const tab = port.sender?.tab;
   let problem = "";
   try {
-    const remember = await addressToKeep(errand, port.sender);
-    const fields = JSON.stringify({ ...errand.body, remember });
+    const remember = await addressToKeep(request, port.sender);
+    const fields = JSON.stringify({ ...request.body, remember });
     const body = snapshot.length ? `{"snapshot":${snapshot.join("")},${fields.slice(1)}` : fields;
-    const response = await call(errand.route === "ask" ? "ask" : "describe", body, signal);
-    if (errand.isUrgent) deliver(); // The daemon may have just come back.
+    const response = await call(request.route === "ask" ? "ask" : "describe", body, signal);
+    if (request.isUrgent) deliver(); // The daemon may have just come back.
     for await (const lines of linesOf(response)) port.postMessage(lines);
   } catch (error) {
     if (signal.aborted || !(error instanceof Error)) return;

@@ -1,7 +1,7 @@
 // The card: one image's description. It has no rights of its own, and only talks to its page.
 
 import { byId, element, onSubmit } from "../shared/elements.js";
-import { rowsOf } from "./rows.js";
+import { elementsOf } from "./rows.js";
 
 // A screen reader ignores a live region that is filled as it appears.
 const ANNOUNCING_MS = 200;
@@ -31,8 +31,8 @@ function announce(text) {
 }
 
 /** @param {CardState | undefined} state */
-function detailsOf(state) {
-  return JSON.stringify({ ...state?.description, sentence: null });
+function altTextOf(state) {
+  return state?.description?.alt_text ?? state?.description?.caption?.text;
 }
 
 /** @param {KeptState} kept */
@@ -43,20 +43,17 @@ function keepingText({ state, problem }) {
 
 /** @param {CardState} state */
 function render(state) {
-  const { description, status, progress, depth, answers, kept } = state;
+  const { description, view, status, progress, depth, answers, kept } = state;
   const isSeen = Boolean(description?.type);
-  const problem = description?.problem ? `Not seen: ${description.problem}.` : "";
   const sentence = description?.sentence ?? "";
-  // The caption and the text have rows of their own.
-  byId("summary").textContent = description
-    ? shownInPicture(description).split(" Its text reads")[0]
-    : "";
+  byId("summary").textContent = view?.headline ?? "";
   byId("sentence").replaceChildren(sentence, " ", element("small", {}, "seen"));
   byId("sentence").hidden = !sentence;
-  byId("status").textContent = (sentence && progress === "working" ? "" : status) || problem;
+  byId("status").textContent =
+    (sentence && progress === "working" ? "" : status) || (view?.problem ?? "");
   // Rows that stay the same keep the focus and the pointer.
-  if (detailsOf(state) !== detailsOf(shown)) {
-    byId("details").replaceChildren(...(description ? rowsOf(description, tellPage) : []));
+  if (JSON.stringify(view?.rows) !== JSON.stringify(shown?.view?.rows)) {
+    byId("details").replaceChildren(...elementsOf(view?.rows ?? [], tellPage));
   }
   byId("answers").replaceChildren(
     ...answers.map(({ question, answer }) =>
@@ -65,7 +62,8 @@ function render(state) {
   );
   byId("allow").hidden = progress !== "forbidden";
   byId("closer").hidden = !isSeen || depth === "full";
-  for (const id of ["asking", "keep", "alt", "json"]) byId(id).hidden = !isSeen;
+  for (const id of ["asking", "keep", "json"]) byId(id).hidden = !isSeen;
+  byId("alt").hidden = !isSeen || !altTextOf(state);
   byId("keep").textContent = KEEP_LABELS[kept.state];
   byId("keeping").textContent = keepingText(kept);
   byId("keeping").hidden = !kept.problem;
@@ -78,20 +76,21 @@ function render(state) {
  * Results, and not each step towards them.
  * @param {CardState} state
  */
-function announceNews({ description, status, progress, answers, kept, position, detail }) {
-  const answer = answers.at(-1)?.answer;
+function announceNews(state) {
+  const { description, view, isDownloading, progress, answers, kept, position, detail } = state;
+  const { answer, isPending } = answers.at(-1) ?? {};
   const wasPending = shown?.kept.state === "keeping" || shown?.kept.state === "waiting";
   if (wasPending && kept.state !== shown?.kept.state && (kept.problem || kept.state === "kept")) {
     return announce(keepingText(kept));
   }
-  if (shown && answer && !answer.endsWith("…") && answer !== shown.answers.at(-1)?.answer) {
+  if (shown && answer && !isPending && answer !== shown.answers.at(-1)?.answer) {
     return announce(`The model's guess: ${answer}`);
   }
-  const isLong = status.startsWith("Downloading") && !shown?.status.startsWith("Downloading");
+  const isLong = isDownloading && !shown?.isDownloading;
   const hasEnded = progress !== shown?.progress && progress !== "working" && progress !== "new";
   if (!isLong && !hasEnded) return;
-  const said = description && [description.alt, spokenText(description, detail)];
-  announce([position, ...(said ?? []), byId("status").textContent].filter(Boolean).join(" "));
+  const parts = [position, description?.alt, view?.[detail], byId("status").textContent];
+  announce(parts.filter(Boolean).join(" "));
 }
 
 function reportHeight() {
@@ -122,7 +121,7 @@ addEventListener("keydown", ({ key }) => key === "Escape" && tellPage({ action: 
 for (const action of /** @type {const} */ (["close", "closer", "keep", "allow"])) {
   byId(action).addEventListener("click", () => tellPage({ action }));
 }
-byId("alt").addEventListener("click", () => shown?.description && copy(altText(shown.description)));
+byId("alt").addEventListener("click", () => copy(altTextOf(shown) ?? ""));
 byId("json").addEventListener("click", () => copy(JSON.stringify(shown?.description)));
 onSubmit("asking", () => {
   const ask = byId("question").value.trim();

@@ -11,15 +11,18 @@ class Annotation {
   id = annotationCount++;
   /** @type {Description | null} */
   description = null;
+  /** @type {View | null} The description in words. */
+  view = null;
   /** @type {"new" | "working" | "out of view" | "forbidden" | "offline" | "failed" | "done"} */
   progress = "new";
   /** @type {"facets" | "full"} The deepest that has been asked for. */
   depth = "facets";
   status = "";
+  isDownloading = false;
   isVisible = false;
   isCovered = false;
   retakes = 0;
-  /** @type {{question: string, answer: string}[]} */
+  /** @type {{question: string, answer: string, isPending: boolean}[]} */
   answers = [];
   /** Changes when the element shows another image, or has another caption. */
   source = "";
@@ -56,7 +59,7 @@ class Annotation {
     this.restart();
     this.#readout.remove();
     Object.assign(this, { description: null, progress: "new", depth: "facets", status: "" });
-    Object.assign(this, { answers: [], source: "", place: null, retakes: 0 });
+    Object.assign(this, { view: null, answers: [], source: "", place: null, retakes: 0 });
   }
 
   remove() {
@@ -67,7 +70,7 @@ class Annotation {
   /** @param {Settings["detail"]} detail */
   readOut(detail) {
     // Until then it would only repeat the caption, which is read anyway.
-    this.#readout.say(this.description?.type ? spokenText(this.description, detail) : "");
+    this.#readout.say((this.description?.type && this.view?.[detail]) || "");
   }
 
   /** @returns {[number, number] | null} Where in the viewport its chip belongs, if it has one. */

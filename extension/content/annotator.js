@@ -22,7 +22,7 @@ class Annotator {
   isListed = false;
   /** @type {Settings["detail"]} */
   detail = "brief";
-  looker = new Looker(
+  describer = new Describer(
     (annotation) => this.#noteChange(annotation),
     (error) => this.#retryLater(error),
   );
@@ -94,7 +94,8 @@ class Annotator {
     if (this.#isDescribing) return;
     this.#isDescribing = true;
     try {
-      for (let batch; (batch = this.#nextBatch()).length;) await this.looker.describeInTurn(batch);
+      for (let batch; (batch = this.#nextBatch()).length;)
+        await this.describer.describeInTurn(batch);
     } finally {
       this.#isDescribing = false;
     }
@@ -197,10 +198,10 @@ class Annotator {
       this.#watcher.follow(scan);
       /** @type {Update[]} */
       const updates = [];
-      const errand = { body: { page: scan.name, depth: "captions" }, isUrgent };
+      const request = { body: { page: scan.name, depth: "captions" }, isUrgent };
       try {
         const take = (/** @type {Line} */ line) => "picture" in line && updates.push(line);
-        if (scan.elements.length) await askDaemon(errand, this.signal, take, scan);
+        if (scan.elements.length) await askDaemon(request, this.signal, take, scan);
       } catch (error) {
         this.#isStale ||= error instanceof DaemonError && error.isPassing;
         this.#retryLater(error);
@@ -215,11 +216,11 @@ class Annotator {
   *#adopt(scan, updates) {
     /** @type {Map<Element, Annotation>} */
     const wanted = new Map();
-    for (const { picture, description } of updates) {
-      const element = scan.elements[picture];
-      const isContent = this.coversWholePage && description.role === "content";
+    for (const update of updates) {
+      const element = scan.elements[update.picture];
+      const isContent = this.coversWholePage && update.description.role === "content";
       if (!element.isConnected || !(isContent || this.#asked.has(element))) continue;
-      isolated(() => wanted.set(element, this.#updated(scan, picture, description)));
+      isolated(() => wanted.set(element, this.#updated(scan, update)));
       yield;
     }
     for (const annotation of this.annotations.values()) {
@@ -229,15 +230,15 @@ class Annotator {
     this.#settle();
   }
 
-  /** @param {Scan} scan @param {number} picture @param {Description} description */
-  #updated(scan, picture, description) {
+  /** @param {Scan} scan @param {Update} update */
+  #updated(scan, { picture, description, view }) {
     const element = scan.elements[picture];
     const { url, natural_size: size } = scan.snapshot.pictures[picture];
     const annotation = this.annotations.get(element) ?? this.#add(element, scan, picture);
     const source = JSON.stringify([url, Boolean(size), description.caption?.text]);
     if (source !== annotation.source) {
       annotation.forget();
-      Object.assign(annotation, { source, description });
+      Object.assign(annotation, { source, description, view });
     }
     return Object.assign(annotation, { scan, picture });
   }

@@ -19,13 +19,13 @@ class DaemonError extends Error {
 }
 
 /**
- * @param {Errand} errand
+ * @param {RelayedRequest} request
  * @param {AbortSignal} signal
  * @param {(line: Line) => void} onLine
  * @param {Scan} [scan] To be sent along.
  * @returns {Promise<void>} Rejects with a message for the user.
  */
-function askDaemon(errand, signal, onLine, scan) {
+function askDaemon(request, signal, onLine, scan) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const port = chrome.runtime.connect({ name: "daemon" });
@@ -34,7 +34,7 @@ function askDaemon(errand, signal, onLine, scan) {
       reject(signal.reason);
     };
     signal.addEventListener("abort", cancel);
-    port.onMessage.addListener((/** @type {Line[]} */ lines) => {
+    port.onMessage.addListener((/** @type {(Line & {status?: number})[]} */ lines) => {
       for (const line of lines) {
         if ("error" in line) reject(new DaemonError(line.error, line.status));
         else if ("done" in line) resolve();
@@ -46,19 +46,19 @@ function askDaemon(errand, signal, onLine, scan) {
       reject(new DaemonError("The connection to Cutline was lost.", 0));
     });
     const sent = scan?.send((piece) => port.postMessage(piece), signal) ?? Promise.resolve();
-    sent.then(() => port.postMessage(errand)).catch(reject);
+    sent.then(() => port.postMessage(request)).catch(reject);
   });
 }
 
 /**
  * Sends the snapshot only if the daemon has lost it, as it has after a restart.
  * @param {Scan} scan
- * @param {Errand} errand
+ * @param {RelayedRequest} request
  * @param {AbortSignal} signal
  * @param {(line: Line) => void} onLine
  */
-async function askAboutPage(scan, errand, signal, onLine) {
-  const named = { ...errand, body: { ...errand.body, page: scan.name } };
+async function askAboutPage(scan, request, signal, onLine) {
+  const named = { ...request, body: { ...request.body, page: scan.name } };
   try {
     await askDaemon(named, signal, onLine);
   } catch (error) {

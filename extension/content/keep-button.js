@@ -9,17 +9,17 @@ class KeepButton {
   /** @type {KeptState} */
   kept = { state: "no" };
   #annotation;
-  #looker;
+  #describer;
   #onChange;
   #timer = setInterval(() => document.hidden || this.#check(), CHECKING_MS);
   /** The picture, and the step in describing it, that `kept` was last asked for. */
   #checked = "";
   #latestTurn = 0;
 
-  /** @param {Annotation} annotation @param {Looker} looker @param {() => void} onChange */
-  constructor(annotation, looker, onChange) {
+  /** @param {Annotation} annotation @param {Describer} describer @param {() => void} onChange */
+  constructor(annotation, describer, onChange) {
     this.#annotation = annotation;
-    this.#looker = looker;
+    this.#describer = describer;
     this.#onChange = onChange;
   }
 
@@ -54,17 +54,17 @@ class KeepButton {
     if (this.kept.state !== "keeping" && this.#request()) this.#send("isKept");
   }
 
-  /** @param {"keep" | "isKept"} errand */
-  async #send(errand) {
+  /** @param {"keep" | "isKept"} action */
+  async #send(action) {
     const [request, turn] = [this.#request(), ++this.#latestTurn];
-    if (errand === "keep") this.#show({ state: "keeping" });
+    if (action === "keep") this.#show({ state: "keeping" });
     /** @type {KeptState | null} */
     let answer;
     try {
       if (!request) throw new Error("The picture has not been seen yet.");
-      answer = await chrome.runtime.sendMessage({ [errand]: request });
+      answer = await chrome.runtime.sendMessage({ [action]: request });
     } catch (error) {
-      answer = errand === "keep" ? { state: "refused", problem: messageOf(error) } : null;
+      answer = action === "keep" ? { state: "refused", problem: messageOf(error) } : null;
     }
     // The reason for a refusal stays until the picture is kept after all.
     const isNews = answer && !(answer.state === "no" && this.kept.state === "refused");
@@ -80,7 +80,7 @@ class KeepButton {
   /** @returns {KeepRequest | null} */
   #request() {
     const { description, depth, progress } = this.#annotation;
-    const pixels = this.#looker.pixelsDescribed(this.#annotation);
+    const pixels = this.#describer.pixelsDescribed(this.#annotation);
     if (!description?.type || !pixels) return null;
     // A sentence that is still growing has not been checked.
     const isWhole = progress === "done";

@@ -15,8 +15,8 @@ function serveListing(port, annotator) {
     timer = 0;
     /** @type {ListedImage[]} */
     const images = [...annotator.annotations.values()].map((annotation) => {
-      const { id, description, progress, status } = annotation;
-      const text = description ? spokenText(description, annotator.detail) : "";
+      const { id, description, view, progress, status } = annotation;
+      const text = view?.[annotator.detail] ?? "";
       return { id, alt: description?.alt ?? "", text, status, isBusy: progress === "working" };
     });
     if (sent !== (sent = JSON.stringify(images))) port.postMessage({ frame, images });
@@ -32,7 +32,7 @@ function serveListing(port, annotator) {
   port.onMessage.addListener(async (/** @type {{frame: string, id: number}} */ asked) => {
     const annotation = [...annotator.annotations.values()].find(({ id }) => id === asked.id);
     if (!annotation || asked.frame !== frame) return;
-    await annotator.looker.describeNow(annotation, "full");
+    await annotator.describer.describeNow(annotation, "full");
     if (!annotator.isListed) return;
     send();
     port.postMessage({ frame, described: asked.id });

@@ -63,11 +63,11 @@ class PageView {
     const focused = this.#card?.focused ?? this.annotator.overlay.focused;
     this.#closeCard();
     const handle = (/** @type {CardEvent} */ event) => this.#handle(event);
-    const { overlay, looker } = this.annotator;
+    const { overlay, describer } = this.annotator;
     const frame = GuestCard.isNeeded ? new GuestCard(handle) : new CardFrame(overlay, handle);
     const keepButton = new KeepButton(
       annotation,
-      looker,
+      describer,
       () => this.#card && this.#drawCard(this.#card),
     );
     this.#card = {
@@ -84,7 +84,7 @@ class PageView {
     annotation.chip.ariaExpanded = "true";
     const isUnderWay = annotation.progress === "done" || annotation.progress === "working";
     // Keep needs the very pixels that were described.
-    const lacksPixels = annotation.description?.type && !looker.pixelsDescribed(annotation);
+    const lacksPixels = annotation.description?.type && !describer.pixelsDescribed(annotation);
     if (!isUnderWay || lacksPixels || (depth === "full" && annotation.depth !== "full")) {
       this.#describe(this.#card);
     }
@@ -93,7 +93,7 @@ class PageView {
 
   /** @param {OpenCard} card */
   #describe({ annotation, depth }) {
-    this.annotator.looker.describeNow(annotation, annotation.depth === "full" ? "full" : depth);
+    this.annotator.describer.describeNow(annotation, annotation.depth === "full" ? "full" : depth);
   }
 
   /** @param {CardEvent} event */
@@ -104,7 +104,7 @@ class PageView {
     if ("highlight" in event) card.lit = event.highlight;
     else if ("quote" in event) card.quote = findQuote(annotation.element, event.quote);
     else if ("ask" in event)
-      this.annotator.looker.ask(annotation, event.ask, this.annotator.signal);
+      this.annotator.describer.ask(annotation, event.ask, this.annotator.signal);
     else if ("action" in event) {
       if (event.action === "allow") chrome.runtime.sendMessage({ openOptions: true });
       else if (event.action === "keep") card.keepButton.keep();
@@ -159,11 +159,13 @@ class PageView {
     // The element shows another image now, or the daemon is back.
     if (annotation.progress === "new" && annotation.source) this.#describe(card);
     keepButton.follow();
-    const { description, progress, depth, answers, statusText: status } = annotation;
+    const { description, view, progress, isDownloading, depth, answers } = annotation;
     const box = annotation.element.getBoundingClientRect();
     frame.show({
       description,
-      status,
+      view,
+      status: annotation.statusText,
+      isDownloading,
       progress,
       depth,
       answers,

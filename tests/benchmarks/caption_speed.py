@@ -16,14 +16,17 @@ import numpy as np
 import trafilatura
 
 from cutline.api import describe_open_page
+from cutline.engine import Engine
 from cutline.records import Request
 from cutline.sources.opener import Opener
 from tests.benchmarks.timing import side_by_side
 
+ENGINE = Engine()
+
 
 def cutline(path):
     with Opener(render=False) as opener, opener.open(str(path)) as page:
-        return msgspec.json.encode(describe_open_page(str(path), page, Request("captions")))
+        return msgspec.json.encode(describe_open_page(ENGINE, str(path), page, Request("captions")))
 
 
 def extract(path):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from cutline.page.figures import Figures
 from cutline.page.layout import Layout
-from cutline.page.weighing import ModeWeights, fitted_model
+from cutline.page.weights import ModeWeights, fitted_model
 from models.fit_page_clues import GENERATED, fit_model, read_pages
 from models.labelled_pages import RIGHT, agreement
 

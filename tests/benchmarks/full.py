@@ -3,16 +3,17 @@
 python -m tests.benchmarks.full DATA_FOLDER
 """
 
-import json
 import re
 import sys
 from collections import Counter
 from pathlib import Path
 
-import cutline
-from cutline.pipeline import describer
-from cutline.vision.exposure import Exposure
-from cutline.vision.narration import OPENINGS
+from cutline.api import describe_open_page
+from cutline.engine import Engine
+from cutline.records import Request
+from cutline.sources.opener import Opener
+from cutline.vision import captioning
+from cutline.vision.readers import readers_for
 from models import photos
 from tests.benchmarks.labels import count_tags, f1
 
@@ -56,40 +57,34 @@ def named_objects(sentence, classes):
     return {words[word] for word in re.findall(rf"\b({pattern})(?:e?s)?\b", sentence.lower())}
 
 
-def overlap(first, second):
-    sides = [
-        max(min(first[n] + first[n + 2], second[n] + second[n + 2]) - max(first[n], second[n]), 0)
-        for n in (0, 1)
-    ]
-    shared = sides[0] * sides[1]
-    return shared / (first[2] * first[3] + second[2] * second[3] - shared)
-
-
 def judge_boxes(image, truth, counts):
     for thing in image.objects:
         counts["boxes"] += 1
         counts["right boxes"] += any(
-            true["label"] == thing.label and overlap(true["box"], thing.box) > 0.5 for true in truth
+            label == thing.label and photos.is_same_box(box, thing.box) for label, box in truth
         )
     for term in (term for term in image.facets.object if term.count):
         counts["counts"] += 1
-        counts["right counts"] += term.count == sum(true["label"] == term.label for true in truth)
+        counts["right counts"] += term.count == sum(label == term.label for label, _ in truth)
+
+
+def described(engine, path, request):
+    with Opener(render=False) as opener, opener.open(str(path)) as page:
+        return describe_open_page(engine, "", page, request).images[0]
 
 
 def main(data):
     classes = photos.coco_classes(data)[: photos.COCO_OBJECTS]
-    rows = map(json.loads, (data / "photos" / "coco" / "labels.jsonl").read_text().splitlines())
-    tags, counts = Counter(), Counter()
-    for photo, row in zip(photos.coco(data), rows, strict=True):
+    engine, tags, counts = Engine(), Counter(), Counter()
+    for photo in photos.coco(data):
         if photo.is_general:
-            (image,) = cutline.describe(photo.path, "full", labels=classes).images
+            image = described(engine, photo.path, Request("full", tuple(classes)))
             found = {term.label for term in image.facets.object + image.facets.scene}
             count_tags(found, photo.objects, tags)
-            judge_boxes(image, row["objects"], counts)
-        (image,) = cutline.describe(photo.path, "full").images
-        if image.type in OPENINGS:
-            exposure = Exposure(photo.path.read_bytes())
-            *_, unchecked = describer().eyes.narrator.drafts(exposure, image.type)
+            judge_boxes(image, photo.boxes, counts)
+        image = described(engine, photo.path, Request("full"))
+        if "sentence" in readers_for(image.type, Request("full")):
+            *_, unchecked = captioning.drafts(engine.analyse(photo.path.read_bytes()), image.type)
             # As CHAIR is defined, an object is there if it has a box or any caption names it.
             present = photo.objects | named_objects(" ".join(photo.captions), classes)
             counts["photos"] += 1

@@ -11,10 +11,14 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-import cutline
-from cutline.pipeline import describer
-from cutline.runtime.manifest import manifest
-from tests.benchmarks.timing import forget_images, side_by_side, unseen
+from cutline.api import describe_open_page
+from cutline.engine import Engine
+from cutline.page.snapshot import lone_image
+from cutline.records import Request
+from cutline.runtime.smolvlm import SmolVLM
+from cutline.sources.page import OpenPage
+from cutline.vision import captioning
+from tests.benchmarks.timing import side_by_side, unseen
 
 CHAT = [
     {
@@ -29,7 +33,7 @@ CHAT = [
 
 def in_transformers(dtype):
     """One 512 px tile, the same request, and a stop at the first full stop."""
-    pinned = manifest()["smolvlm"]
+    pinned = SmolVLM.PIN
     where = {"pretrained_model_name_or_path": pinned.source, "revision": pinned.revision}
     processor = AutoProcessor.from_pretrained(**where, do_image_splitting=False)
     model = AutoModelForImageTextToText.from_pretrained(**where, dtype=dtype).eval()
@@ -43,16 +47,17 @@ def in_transformers(dtype):
     return sentence
 
 
-def sentence(path):
-    return list(describer().eyes.narrator.drafts(unseen(path.read_bytes()), "photo"))
-
-
-def whole(path):
-    forget_images()
-    return cutline.describe(path, "full")
-
-
 def main(data):
+    engine = Engine()
+
+    def sentence(path):
+        return list(captioning.drafts(engine.analyse(unseen(path.read_bytes())), "photo"))
+
+    def whole(path):
+        content = unseen(path.read_bytes())
+        page = OpenPage(lone_image(path.resolve().as_uri()), lambda *_: content, asked=0)
+        return describe_open_page(engine, "", page, Request("full"))
+
     rivals = {
         "Cutline's sentence": sentence,
         "Cutline at depth full": whole,

@@ -8,33 +8,20 @@ import random
 import sys
 import time
 from collections import Counter
-from html import escape
 from pathlib import Path
 
 import numpy as np
 from nltk.stem import PorterStemmer
 
-from cutline.api import describe_open_page
-from cutline.fusion.summary import MISMATCH
-from cutline.page.markup import read_html
-from cutline.pipeline import describer
+from cutline.engine import Engine
 from cutline.records import Request
-from cutline.sources.page import OpenPage
-from cutline.vision.exposure import Exposure
+from cutline.vision import readers
 from models import photos
+from models.samples import described
 from tests.benchmarks.labels import Judge, count_tags, f1
-from tests.benchmarks.timing import forget_images, unseen
+from tests.benchmarks.timing import unseen
 
 STEM = PorterStemmer().stem
-
-
-def describe(caption, content=None, around=("", "")):
-    figure = f"<figure><img src=x.jpg><figcaption>{escape(caption)}</figcaption></figure>"
-    before, after = (f"<p>{escape(text)}</p>" for text in around)
-    page = OpenPage(
-        read_html(f"<html lang=en><article>{before}{figure}{after}", ""), lambda *_: content
-    )
-    return describe_open_page("", page, Request("facets")).images[0]
 
 
 def tuples(triples):
@@ -54,11 +41,14 @@ def triples_of(facets):
     yield from ([r.subject, r.predicate, r.object] for r in facets.relation)
 
 
-def factual(data):
+def factual(engine, data):
     scores, baselines = [], []
     for line in (data / "text" / "factual" / "dev.jsonl").read_text().splitlines():
         row = json.loads(line)
-        found, truth = list(triples_of(describe(row["caption"]).facets)), tuples(row["triples"])
+        found, truth = (
+            list(triples_of(described(engine, row["caption"]).facets)),
+            tuples(row["triples"]),
+        )
         for kept, ours in (
             (scores, tuples(found)),
             (baselines, tuples(t for t in found if len(t) == 1)),
@@ -69,11 +59,11 @@ def factual(data):
     )
 
 
-def words_and_pixels(data):
+def words_and_pixels(engine, data):
     """The photos' pages have a true caption, and other photos' captions as the text around it."""
     everything, chance = photos.coco(data), random.Random(0)
     objects = photos.coco_classes(data)[: photos.COCO_OBJECTS]
-    judge = Judge(describer().eyes.open_naming.labeller.vocabulary, objects)
+    judge = Judge(engine, objects)
     counts = {name: Counter() for name in ("words", "pixels", "both")}
     for photo in (p for p in everything if p.is_general):
         around = [
@@ -87,33 +77,32 @@ def words_and_pixels(data):
         }.items():
             found = {
                 c
-                for term in describe(*given).facets.object
+                for term in described(engine, *given).facets.object
                 for c in judge.classes_of(term.label, term.sense)
             }
             count_tags(found, photo.objects, counts[name])
     print("object F1:", ", ".join(f"{name} {f1(c):.3f}" for name, c in counts.items()))
 
 
-def mismatch(data):
+def mismatch(engine, data):
     chosen = photos.coco(data)[::2]
-    eyes, scores, flags = describer().eyes, {True: [], False: []}, Counter()
+    scores, flags = {True: [], False: []}, Counter()
     for photo, other in zip(chosen, random.Random(0).sample(chosen, len(chosen)), strict=True):
         content = photo.path.read_bytes()
-        sight = eyes.look(Exposure(content))
         for is_own, caption in ((True, photo.captions[0]), (False, other.captions[0])):
-            scores[is_own].append(describer().prober.likeness(sight, caption))
-            found = describe(caption, content).caption
-            flags[is_own] += bool(found) and MISMATCH in found.clues
+            scores[is_own].append(engine.analyse(content).similarity(caption))
+            found = described(engine, caption, content).caption
+            flags[is_own] += bool(found) and found.mismatch
     area = np.greater.outer(scores[True], scores[False]).mean()
     print(
         f"mismatch: ROC AUC {area:.3f}; flagged {flags[False]} shuffled and {flags[True]} own captions of {len(chosen)}"
     )
 
 
-def share_of_time(data):
+def share_of_time(engine, data):
     """WordNet's entries are kept once read, so a process gets quicker. No caption is seen twice."""
-    eyes, chosen = describer().eyes, photos.coco(data)
-    describer().warm_up("facets")
+    chosen = photos.coco(data)
+    engine.warm_up("facets")
     for name, part in (
         ("first 100 images", chosen[:100]),
         ("next 386", chosen[100:486]),
@@ -123,10 +112,9 @@ def share_of_time(data):
         for photo in part:
             content = photo.path.read_bytes()
             start = time.perf_counter()
-            eyes.look(unseen(content))
-            forget_images()
+            readers.read(engine.analyse(unseen(content)), Request())
             middle = time.perf_counter()
-            describe(photo.captions[3], content, (photo.captions[4], ""))
+            described(engine, photo.captions[3], content, (photo.captions[4], ""))
             vision.append(middle - start)
             whole.append(time.perf_counter() - middle)
         median, mean = (average(whole) / average(vision) - 1 for average in (np.median, np.mean))
@@ -136,4 +124,4 @@ def share_of_time(data):
 if __name__ == "__main__":
     for part in (share_of_time, factual, words_and_pixels, mismatch):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part(Path(sys.argv[1]))
+            part(Engine(), Path(sys.argv[1]))

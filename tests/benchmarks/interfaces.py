@@ -13,15 +13,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cutline
+from cutline.api import with_shared_engine
+from cutline.engine import Engine
+from cutline.pipeline import describe_page
 from cutline.records import Request
-from cutline.runtime.manifest import manifest
+from cutline.runtime.siglip import SigLIP
 from cutline.server import client, remote
 from cutline.sources.opener import Opener
 from tests.benchmarks.inputs import own_daemon, write_inputs
-from tests.benchmarks.timing import forget_images, side_by_side
+from tests.benchmarks.timing import side_by_side
 from tests.support import CUTLINE
 
-PINNED = manifest()["siglip"]
+PINNED = SigLIP.PIN
 TRANSFORMERS = f"""
 import sys, numpy, torch
 from PIL import Image
@@ -62,7 +65,7 @@ def sizes(folder):
     cutline.describe(folder / "100000-elements.html", render=False)
     for path in (folder / name for name in SIZES):
         command = partial(run, *CUTLINE, "describe", path)
-        forget_images()
+        with_shared_engine(Engine.forget)
         times = {
             "CLI, cold": seconds(command),
             "Python, warm": seconds(partial(cutline.describe, path)),
@@ -75,7 +78,7 @@ def sizes(folder):
             times["CLI with a daemon"] = seconds(command)
             client.call(port, "POST", "/v1/forget", {"all": True})
             times["HTTP"] = seconds(
-                partial(list, remote.describe_page(port, page, Request(), None))
+                partial(list, describe_page(page, Request(), remote.connect().describe_images))
             )
         print(path.name, times, flush=True)
 

@@ -7,46 +7,35 @@ the other half. Nothing is fitted on MSRC, which is judged with the shipped weig
 """
 
 import sys
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 from PIL import Image, ImageChops, ImageDraw
 
-from cutline.language.lexicon import Lexicon
-from cutline.runtime import store
-from cutline.vision.encoders import Encoders
-from cutline.vision.exposure import Exposure
-from cutline.vision.labelling import LabelWeights
-from cutline.vision.sight import Eyes
+from cutline.engine import Engine
+from cutline.records import Request
+from cutline.vision import readers
+from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.models import VisionModels
+from cutline.vision.scoring import LabelWeights
+from cutline.vision.vocabulary import Vocabulary, embed_labels
 from models import photos
 from models.fit_label_weights import Fitter, examples_of, our_labels
 
 
-class RememberingEncoders(Encoders):
-    """Every variant sees the same photos, so each is encoded once."""
+class Variant(VisionModels):
+    """With other weights. All variants share each photo's results, so that it is encoded once."""
 
-    def __init__(self):
-        super().__init__()
-        self._seen = {}
-        self._labels = cache(lambda labels: Encoders.embed_labels(self, list(labels)))
+    RESULTS = defaultdict(dict)  # noqa: RUF012
 
-    def embed(self, image):
-        return self._once("embed", image, lambda: Encoders.embed(self, image))
+    def analyse(self, content):
+        return ImageAnalysis(content, self, self.RESULTS[hash(content)])
 
-    def encode(self, image, embedded=None):
-        return self._once("encode", image, lambda: Encoders.encode(self, image, embedded))
-
-    def embed_labels(self, labels):
-        return self._labels(tuple(labels))
-
-    def _once(self, step, image, compute):
-        key = step, hash(image.tobytes())
-        if key not in self._seen:
-            self._seen[key] = compute()
-        return self._seen[key]
+    def objects_in(self, photo, labels=()):
+        request = Request(labels=labels)
+        return readers.read(self.analyse(photo.path.read_bytes()), request).objects
 
 
 def variants(weights):
@@ -72,16 +61,19 @@ def painted(regions, names, size):
     return classes
 
 
-def count_regions(eyes, photo, names, counts):
+def count_regions(models, photo, names, counts):
     mask = photo.mask()
-    sight = eyes.look(Exposure(photo.path.read_bytes()), names)
-    counts["right pixels"] += (painted(sight.regions, names, mask.shape[::-1]) == mask).sum()
+    counts["right pixels"] += (
+        painted(models.objects_in(photo, names).regions, names, mask.shape[::-1]) == mask
+    ).sum()
     counts["pixels"] += (mask != photos.VOID).sum()
     if regions := list(photo.true_regions()):
-        naming = eyes.listed_naming(names)
+        tagger = models.list_tagger(names)
         cells = np.array([cells for _, cells in regions])
-        verdict = naming.labeller.weigh(eyes.encoders.encode(photo.image()), segments=cells)
-        tags = naming.segment_tags(verdict)
+        scores = tagger.scorer.score(
+            models.analyse(photo.path.read_bytes()).features, segments=cells
+        )
+        tags = tagger.segment_tags(scores)
         counts["right regions"] += sum(
             t.label.name == names[c] for t, (c, _) in zip(tags, regions, strict=True)
         )
@@ -101,22 +93,22 @@ def region_figures(counts):
     return f"regions {regions:.3f}, pixels {pixels:.3f}"
 
 
-def msrc(data, encoders):
+def msrc(engine, data):
     folder = data / "photos" / "msrc"
     names = tuple((folder / "classes.txt").read_text().split())
     for name, weights in variants(LabelWeights.shipped()).items():
-        eyes, counts = Eyes(encoders, weights), Counter()
+        models, counts = Variant(engine.store, weights), Counter()
         for path in sorted((folder / "images").iterdir()):
-            count_regions(eyes, photos.Photo(path), names, counts)
+            count_regions(models, photos.Photo(path), names, counts)
         print(f"MSRC-21, {name}: {region_figures(counts)}")
 
 
 class Judge:
     """Judges labels of the open vocabulary that are COCO's objects, or kinds of them."""
 
-    def __init__(self, vocabulary, objects):
-        self._lexicon = Lexicon(store.ensure("wordnet"))
-        self._vocabulary = vocabulary
+    def __init__(self, engine, objects):
+        self._lexicon = engine.language.lexicon
+        self._vocabulary = vocabulary = Vocabulary.shipped()
         self._positions = {label.name: n for n, label in enumerate(vocabulary.labels) if label.said}
         self._objects = dict(zip(objects, our_labels(vocabulary, objects), strict=True))
 
@@ -136,31 +128,29 @@ class Judge:
     def _is_kind(self, sense, general):
         # "Stop sign" has the sense of any sign, which not every sign is a kind of.
         is_exact = self._lexicon.base(general.name, "n") is not None
-        return bool(sense) and is_exact and self._lexicon.is_kind_of(sense, general.sense)
+        return bool(sense) and is_exact and self._lexicon.sense(sense).is_a(general.sense)
 
 
-def coco(data, encoders):
+def coco(engine, data):
     classes = photos.coco_classes(data)
     objects = tuple(classes[: photos.COCO_OBJECTS])
     distinct = tuple(f"{name}{' ' * classes[:n].count(name)}" for n, name in enumerate(classes))
-    examples, fitter = examples_of(encoders, photos.coco(data)), Fitter(encoders, classes)
+    shipped, judge = Variant(engine.store), Judge(engine, objects)
+    examples, fitter = examples_of(shipped, photos.coco(data)), Fitter(shipped, classes)
     listed, stuff = ({name: Counter() for name in variants(LabelWeights.shipped())} for _ in "12")
     judged = Counter()
     for half in (0, 1):
         tested = [e.photo for e in examples[half::2] if e.photo.is_general]
         for name, weights in variants(fitter.fit(examples[1 - half :: 2])).items():
-            eyes = Eyes(encoders, weights)
-            judge = Judge(eyes.open_naming.labeller.vocabulary, objects)
+            models = Variant(engine.store, weights)
             for photo in tested:
-                tags = eyes.look(Exposure(photo.path.read_bytes()), objects).tags
+                tags = models.objects_in(photo, objects).tags
                 count_tags({tag.label.name for tag in tags}, photo.objects, listed[name])
                 if photo.mask() is not None:
-                    count_regions(eyes, photo, distinct, stuff[name])
+                    count_regions(models, photo, distinct, stuff[name])
                 if name == "Cutline":
-                    meant = [
-                        judge.classes_of(t.label.name, t.label.sense)
-                        for t in eyes.look(Exposure(photo.path.read_bytes())).tags
-                    ]
+                    tags = found.tags if (found := models.objects_in(photo)) else []
+                    meant = [judge.classes_of(t.label.name, t.label.sense) for t in tags]
                     judged.update(
                         said=sum(map(bool, meant)),
                         right=sum(bool(m & photo.objects) for m in meant),
@@ -171,7 +161,7 @@ def coco(data, encoders):
     for name in listed:
         print(f"COCO, {name}: tag F1 {f1(listed[name]):.3f}")
         print(f"COCO-Stuff, {name}: {region_figures(stuff[name])}")
-    whole = baseline(examples, encoders, objects)
+    whole = baseline(examples, shipped.siglip, objects)
     print(f"COCO, SigLIP on the whole image, best threshold: tag F1 {whole:.3f}")
     precision, recall = judged["right"] / judged["said"], judged["recalled"] / judged["true"]
     print(
@@ -179,15 +169,14 @@ def coco(data, encoders):
     )
 
 
-def baseline(examples, encoders, objects):
+def baseline(examples, siglip, objects):
     general = [example for example in examples if example.photo.is_general]
-    scores = np.array([e.encoding.whole for e in general]) @ encoders.embed_labels(objects).T
+    scores = np.array([e.features.whole for e in general]) @ embed_labels(siglip, objects).T
     truth = np.array([[name in e.photo.objects for name in objects] for e in general])
     hits = np.cumsum(truth.ravel()[np.argsort(-scores.ravel())])
     return (2 * hits / (np.arange(1, hits.size + 1) + truth.sum())).max()
 
 
 if __name__ == "__main__":
-    shared = RememberingEncoders()
-    msrc(Path(sys.argv[1]), shared)
-    coco(Path(sys.argv[1]), shared)
+    for part in (msrc, coco):
+        part(Engine(), Path(sys.argv[1]))

@@ -15,15 +15,16 @@ from msgspec.structs import replace
 
 from cutline.api import describe_open_page
 from cutline.arrays import unit
+from cutline.engine import Engine
 from cutline.library.entries import Search
 from cutline.library.features import stem, words_in
-from cutline.library.keeping import keepsake_of
+from cutline.library.indexing import indexed
 from cutline.library.search import Searcher
-from cutline.pipeline import describer
-from cutline.records import Request
+from cutline.records import Request, Update
+from cutline.runtime.siglip import SigLIP
 from cutline.sources.opener import Opener
 from models import photos as photo_sets
-from models.fit_search import captioned, scratch_library
+from models.samples import captioned, scratch_library
 from tests.benchmarks.timing import side_by_side
 
 
@@ -58,31 +59,31 @@ def distributional(documents, queries):
         yield name, unit(theirs @ terms) @ unit(ours @ terms).T
 
 
-def photos(data):
+def photos(engine, data):
     chosen = photo_sets.coco(data)[:414]
     queries, words = ([photo.captions[n] for photo in chosen] for n in (1, 0))
     with scratch_library() as library:
         vectors, labels = [], []
         for photo in chosen:
-            kept = captioned(photo.captions[0], photo.path.read_bytes())
+            kept = captioned(engine, photo.captions[0], photo.path.read_bytes())
             library.keep(photo.path.name, None, [kept])
             vectors.append(np.frombuffer(kept.vector, "<f2"))
-            seen = captioned("", photo.path.read_bytes()).description.facets
+            seen = captioned(engine, "", photo.path.read_bytes()).description.facets
             labels.append(" ".join(term.label for term in seen.object + seen.scene))
-        searcher = Searcher(library, describer())
+        searcher = Searcher(engine)
         right = [
             first_source(searcher, q) == p.path.name for q, p in zip(queries, chosen, strict=True)
         ]
         further = [(query, n) for n, photo in enumerate(chosen) for query in photo.captions[2:]]
         also = [first_source(searcher, query) == chosen[n].path.name for query, n in further]
-    embed = describer().eyes.encoders.embed_texts
     bare = [
-        (np.array(vectors, np.float32) @ embed([query])[0]).argmax() == n for query, n in further
+        (np.array(vectors, np.float32) @ engine.embed_text(query)).argmax() == n
+        for query, n in further
     ]
     print(
         f"with the further captions as queries: {np.mean(also):.3f}, pixels only {np.mean(bare):.3f}"
     )
-    embedded = np.array([describer().eyes.encoders.embed_texts([query])[0] for query in queries])
+    embedded = np.array([engine.embed_text(query) for query in queries])
     both = [f"{said} {seen}" for said, seen in zip(words, labels, strict=True)]
     rivals = {
         "pixels only": embedded @ np.array(vectors, np.float32).T,
@@ -96,19 +97,19 @@ def photos(data):
         print(f"  {name}: {np.mean(scores.argmax(axis=1) == np.arange(len(chosen))):.3f}")
 
 
-def names(data):
+def names(engine, data):
     """The query is a person's name. A hit is right if its own caption or alt has that name."""
     kept = []
     with scratch_library() as library, Opener(render=False) as opener:
         for path in sorted((data / "pages" / "news").rglob("*.html*")):
             with opener.open(str(path)) as opened:
-                page = describe_open_page(path.name, opened, Request())
+                page = describe_open_page(engine, path.name, opened, Request())
             for position, image in enumerate(page.images):
                 if image.role == "content":
-                    keepsake = keepsake_of(page, position, image, None, describer())
-                    library.keep(f"{len(kept)}", page.title, [keepsake])
+                    new = indexed(engine, page, Update(position, image, True), None)
+                    library.keep(f"{len(kept)}", page.title, [new])
                     kept.append((page.title or "", image))
-        searcher = Searcher(library, describer())
+        searcher = Searcher(engine)
         own = [f"{i.caption.text if i.caption else ''} {i.alt or ''}" for _, i in kept]
         terms = (term for _, image in kept for term in image.facets.object)
         queries = sorted(
@@ -126,7 +127,7 @@ def names(data):
         print(f"{len(queries)} names over {len(kept)} images, {name}: {np.mean(right):.3f}")
 
 
-def swaps(data):
+def swaps(engine, data):
     pairs = (data / "text" / "swaps.jsonl").read_text("utf-8").splitlines()
     lines = Path(__file__).with_name("rewordings.tsv").read_text("utf-8").splitlines()[1:]
     ours, plain = [], []
@@ -134,8 +135,8 @@ def swaps(data):
         pair = json.loads(pairs[int(number) - 1])
         with scratch_library() as library:
             for name in ("caption", "negative"):
-                library.keep(name, None, [captioned(pair[name], None)])
-            hits = Searcher(library, describer()).search(Search(query, 2)).hits
+                library.keep(name, None, [captioned(engine, pair[name], None)])
+            hits = Searcher(engine).search(Search(query, 2)).hits
         scores = {hit.source: hit.score for hit in hits}
         lead = scores.get("caption", -9) - scores.get("negative", -9)
         ours.append((np.sign(lead) + 1) / 2 if hits else 0)
@@ -152,10 +153,10 @@ def swaps(data):
     print(f"  ties, which count a half: {ours.count(0.5)} of {len(ours)}")
 
 
-def speed(data):
+def speed(engine, data):
     """The library holds real descriptions over and over, each with its vector shaken a little."""
     chosen, chance = photo_sets.coco(data)[:200], np.random.default_rng(0)
-    real = [captioned(photo.captions[0], photo.path.read_bytes()) for photo in chosen]
+    real = [captioned(engine, photo.captions[0], photo.path.read_bytes()) for photo in chosen]
 
     def copy(number):
         kept = real[number % len(real)]
@@ -177,17 +178,17 @@ def speed(data):
                 library.keep("https://example.org/", None, [kept])
                 taken.append(1000 * (time.perf_counter() - start))
             print(f"adding one image to {size:,}: {np.median(taken):.2f} ms")
-        searcher, matrix = Searcher(library, describer()), chance.random((100_000, 768), np.float32)
+        searcher, matrix = Searcher(engine), chance.random((100_000, 768), np.float32)
         start = time.perf_counter()
-        searcher.index.refresh()
+        searcher.search(Search())
         print(f"reading the index: {time.perf_counter() - start:.1f} s")
-        embed = describer().eyes.encoders.embed_texts
+        embed = engine.store.open(SigLIP).embed_texts
         rivals = {
             "Cutline": lambda query: searcher.search(Search(query, 20)),
             "embedding and a bare scan": lambda query: (matrix @ embed([query])[0]).argmax(),
         }
         for name, times in side_by_side(
-            rivals, [photo.captions[1] for photo in chosen[:40]]
+            rivals, [photo.captions[1] for photo in chosen[:120]], rounds=1
         ).items():
             print(f"{name}: {np.median(times):.1f} ms")
 
@@ -195,4 +196,4 @@ def speed(data):
 if __name__ == "__main__":
     for part in (photos, names, swaps, speed):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part(Path(sys.argv[1]))
+            part(Engine(), Path(sys.argv[1]))

@@ -9,8 +9,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from cutline.engine import Engine
+from cutline.runtime.ppocr import PPOCR
 from cutline.vision.decoding import DETAILED_SIDE, decode
-from cutline.vision.lettering import TextReader
+from cutline.vision.ocr import read_lines
 from tests.benchmarks.timing import side_by_side
 
 
@@ -35,13 +37,12 @@ def word_f1(found, truths):
 def main(data):
     from rapidocr import RapidOCR
 
-    reader, rival, truths = (
-        TextReader(),
-        RapidOCR(params={"Global.log_level": "error"}),
-        samples(data),
-    )
+    model, truths = Engine().store.open(PPOCR), samples(data)
+    rival = RapidOCR(params={"Global.log_level": "error"})
     rivals = {
-        "Cutline": lambda c: [line.text for line in reader.read(decode(c, DETAILED_SIDE).image)],
+        "Cutline": lambda c: [
+            line.text for line in read_lines(model, decode(c, DETAILED_SIDE).image)
+        ],
         "RapidOCR": lambda content: rival(content).txts or [],
     }
     found = {name: {} for name in rivals}

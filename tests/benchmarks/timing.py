@@ -1,21 +1,14 @@
 """Timing rivals side by side."""
 
+import random
 import time
 
 import numpy as np
 
-from cutline.pipeline import describer
-from cutline.vision.exposure import Exposure
-
-
-def forget_images():
-    """No timing may gain from the cache."""
-    describer().forget()
-
 
 def unseen(content):
-    forget_images()
-    return Exposure(content)
+    """Bytes after its end make it another image to the caches, and the same to the decoder."""
+    return content + random.randbytes(8)
 
 
 def side_by_side(rivals, inputs, rounds=3):

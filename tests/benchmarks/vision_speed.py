@@ -12,16 +12,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
 from PIL import Image
 from transformers import SiglipVisionModel
 
 from cutline.arrays import unit
-from cutline.runtime import store, towers
+from cutline.engine import Engine
+from cutline.records import Request
+from cutline.runtime.conversion import Checkpoint, Conversion
 from cutline.runtime.graph import Graph
-from cutline.runtime.inputs import SIGLIP_INPUT
-from cutline.runtime.manifest import manifest
-from cutline.runtime.sessions import OVERFLOW_PROBE, Session
-from cutline.vision.sight import Eyes
+from cutline.runtime.siglip import SigLIP, image_graph
+from cutline.vision import readers
 from tests.benchmarks.timing import side_by_side, unseen
 
 
@@ -29,23 +30,21 @@ def opened(content):
     return Image.open(io.BytesIO(content)).convert("RGB")
 
 
-def in_fp32(reference):
+def in_fp32(folder):
     """The same graph as Cutline's, with its fused operators, but not quantised."""
-    weights = {
-        f"vision_model.{n.removeprefix('vision_model.')}": w.numpy()
-        for n, w in reference.state_dict().items()
-    }
-    with TemporaryDirectory() as folder:
-        shutil.copy(store.ensure("siglip") / OVERFLOW_PROBE, folder)
-        path = Path(folder, "image.onnx")
-        path.write_bytes(towers.siglip_image(Graph(int8=False), weights))
-        return Session(path)
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(hf_hub_download(SigLIP.PIN.source, name, revision=SigLIP.PIN.revision), folder)
+    Conversion(folder, folder).add_overflow_probe()
+    (folder / "image.onnx").write_bytes(image_graph(Graph(int8=False), Checkpoint(folder)))
+    (model := SigLIP(folder)).load()
+    return model
 
 
 def main(data):
-    pinned = manifest()["siglip"]
+    pinned, engine = SigLIP.PIN, Engine()
     reference = SiglipVisionModel.from_pretrained(pinned.source, revision=pinned.revision).eval()
-    eyes, fp32 = Eyes(), in_fp32(reference)
+    with TemporaryDirectory() as scratch:
+        ours, fp32 = engine.store.open(SigLIP), in_fp32(Path(scratch))
 
     @torch.inference_mode()
     def transformers(content):
@@ -59,10 +58,12 @@ def main(data):
         )
 
     rivals = {
-        "Cutline's embedding": lambda content: eyes.encoders.embed(opened(content))[0],
-        "fp32 ONNX embedding": lambda content: fp32.run(SIGLIP_INPUT.patches(opened(content))),
+        "Cutline's embedding": lambda content: ours.embed_image(opened(content))[0],
+        "fp32 ONNX embedding": lambda content: fp32.embed_image(opened(content)),
         "transformers' embedding": transformers,
-        "Cutline's whole pass": lambda content: eyes.look(unseen(content)),
+        "Cutline's whole pass": lambda content: readers.read(
+            engine.analyse(unseen(content)), Request()
+        ),
     }
     photos, graphics = (
         [path.read_bytes() for path in sorted((data / "photos" / name / "images").iterdir())[:40]]

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from cutline.api import describe_open_page
 from cutline.demo.browser import extended_browser
 from cutline.demo.site import served
+from cutline.engine import Engine
 from cutline.records import Request
 from cutline.server import credentials
 from cutline.sources.browsers import NO_CALLS_HOME, find_browser
@@ -45,7 +46,7 @@ def render(opener, tmp_path):
             f"{STYLE}{PROSE * 2}{body.format(prose=PROSE, **images)}{PROSE * 2}", "utf-8"
         )
         with opener.open(str(page)) as opened:
-            return describe_open_page("page", opened, Request(depth)).images
+            return describe_open_page(Engine(), "page", opened, Request(depth)).images
 
     return describe
 

@@ -12,7 +12,8 @@ import pytest
 
 import cutline
 from cutline import SourceError
-from cutline.api import apart, describe_open_page
+from cutline.api import describe_open_page, with_shared_engine
+from cutline.engine import Engine
 from cutline.records import Request
 from cutline.sources import guard
 from cutline.sources.opener import Opener
@@ -32,7 +33,7 @@ KINDS = {
 
 def describe(opener, source, depth="captions"):
     with opener.open(str(source)) as page:
-        return describe_open_page("", page, Request(depth)).images
+        return describe_open_page(Engine(), "", page, Request(depth)).images
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -224,7 +225,7 @@ def test_a_browser_that_crashes_costs_one_page_at_most(tmp_path):
     (page := tmp_path / "p.html").write_text(FIGURE.format("<img src=x.jpg>"))
     earlier = set(psutil.Process().children(recursive=True))
 
-    def work():
+    def work(_):
         with Opener(render=True) as opener:
             describe(opener, page)
             for process in set(psutil.Process().children(recursive=True)) - earlier:
@@ -235,7 +236,7 @@ def test_a_browser_that_crashes_costs_one_page_at_most(tmp_path):
                 describe(opener, page)
             return describe(opener, page)
 
-    assert apart(work)[0].caption.text == "An owl at dusk"
+    assert with_shared_engine(work)[0].caption.text == "An owl at dusk"
 
 
 @pytest.mark.parametrize("render", [True, False])

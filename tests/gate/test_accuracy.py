@@ -13,11 +13,9 @@ from cutline.library.entries import Search
 from cutline.library.search import Searcher
 from cutline.library.store import Library
 from cutline.page.figures import Figures
-from cutline.pipeline import describer
 from models import generated_pages
-from models.fit_search import captioned
 from models.labelled_pages import RIGHT, agreement, read_collection
-from tests.benchmarks.fusion import describe
+from models.samples import captioned, described
 from tests.benchmarks.labels import count_tags, f1
 from tests.support import encoded, photo, photo_bytes
 
@@ -63,34 +61,34 @@ def test_captions_of_generated_pages_that_the_weights_have_not_seen(tmp_path):
     assert f1(counts) >= 0.96
 
 
-def test_tags_of_photos_as_they_are_mirrored_and_small(models):
+def test_tags_of_photos_as_they_are_mirrored_and_small(engine, models):
     counts = Counter()
     for name, lists in SHOWN.items():
         needed, allowed = (set(labels.split(", ")) for labels in lists)
         image = photo(name).convert("RGB")
         for variant in (image, ImageOps.mirror(image), ImageOps.contain(image, (240, 240))):
-            facets = describe("", encoded(variant)).facets
+            facets = described(engine, "", encoded(variant)).facets
             found = {term.label for term in facets.object + facets.scene}
             count_tags(found - allowed, needed, counts)
     assert f1(counts) >= 0.62
     assert counts["right"] / counts["found"] >= 0.62
 
 
-def test_relations_of_captions(models):
+def test_relations_of_captions(engine, models):
     counts = Counter()
     for line in Path(__file__).with_name("relations.tsv").read_text("utf-8").splitlines()[1:]:
         caption, *truth = line.split("\t")
-        relations = describe(caption).facets.relation
+        relations = described(engine, caption).facets.relation
         found = {f"{r.subject}|{r.predicate}|{r.object}".lower() for r in relations}
         count_tags(found, set(truth), counts)
     assert f1(counts) >= 0.86
 
 
-def test_search_puts_the_right_photo_first(own_home, models):
+def test_search_puts_the_right_photo_first(own_home, engine, models):
     with Library() as library:
         for name, (caption, *_) in SOUGHT.items():
-            library.keep(name, None, [captioned(caption, photo_bytes(name))])
-        searcher = Searcher(library, describer())
+            library.keep(name, None, [captioned(engine, caption, photo_bytes(name))])
+        searcher = Searcher(engine)
         right = [
             [hit.source for hit in searcher.search(Search(query, 1)).hits] == [name]
             for name, (_, *queries) in SOUGHT.items()

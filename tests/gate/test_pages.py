@@ -45,7 +45,7 @@ def stable_part(image):
         "relation": sorted(f"{r.subject} | {r.predicate} | {r.object}" for r in facets.relation),
     }
     for name in ("object", "scene", "abstract"):
-        part[name] = {term.label: " ".join(term.evidence) for term in getattr(facets, name)}
+        part[name] = dict(sorted((t.label, " ".join(t.evidence)) for t in getattr(facets, name)))
     return {name: value for name, value in part.items() if value}
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import gzip
+import re
 import subprocess
 import sys
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,17 +14,16 @@ from PIL import Image
 
 import cutline as package
 from cutline.errors import UnreadableImageError
-from cutline.fusion.describer import Describer
+from cutline.fusion.collect import Collector
 from cutline.page.addresses import largest_candidate
 from cutline.page.markup import read_html
-from cutline.server import client
 from cutline.server.worker import Worker
 from cutline.sources.page import inline_image
 from cutline.sources.saved import read_file
 from cutline.vision.decoding import decode
 from cutline.vision.formats import is_image
 from tests.archives import CAT, article
-from tests.support import cutline, encoded, json_lines, photo
+from tests.support import call, cutline, encoded, json_lines, photo
 
 QUICK = ["--depth", "captions", "--no-render", "--json"]
 SVG = (
@@ -85,13 +86,13 @@ def test_no_error_ends_the_worker(error):
 
 @pytest.mark.parametrize("error", [TypeError, Panic])
 def test_a_fault_of_our_own_costs_one_image(tmp_path, models, monkeypatch, error):
-    def failing(self, first, *rest):
-        if first.caption.text == "The first":
+    def failing(self):
+        if (evidence := collect(self)).caption.text == "The first":
             raise error("unforeseen")
-        return describe(self, first, *rest)
+        return evidence
 
-    describe = Describer.describe
-    monkeypatch.setattr(Describer, "describe", failing)
+    collect = Collector.collect
+    monkeypatch.setattr(Collector, "collect", failing)
     (tmp_path / "cat.png").write_bytes(CAT)
     (tmp_path / "p.html").write_bytes(article("The first", "cat.png") + article("The second", "cat.png"))  # fmt: skip
     first, second = package.describe(tmp_path / "p.html", render=False).images
@@ -182,6 +183,7 @@ def test_a_folder_names_what_it_could_not_read(tmp_path):
 def test_python_and_http_refuse_the_same_requests(daemon, site, wrong):
     with pytest.raises(ValueError, match=r"labels|question|depth"):
         package.describe(site / "chelsea.png", **wrong)
-    with pytest.raises(client.RefusalError, match=r"labels|question|depth") as refusal:
-        client.call(daemon.port, "POST", "/v1/describe", {"snapshot": read_html("<img>", ""), **wrong})  # fmt: skip
-    assert refusal.value.status == 400
+    body = msgspec.json.encode({"snapshot": read_html("<img>", ""), **wrong})
+    refusal = call(daemon, "POST", "/v1/describe", data=body)
+    assert refusal.status_code == 400
+    assert re.search("labels|question|depth", refusal.json()["error"])

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cutline.bulk.jobs import Work, describe_in_turn
+from cutline.engine import Engine
 from cutline.records import Request
 from cutline.sources.listing import sources_in
 from tests.archives import CAT, article, record, records
@@ -90,7 +91,7 @@ def test_no_damage_to_one_record_costs_another(tmp_path_factory, packed, start, 
     first, second, third = SOUND[packed]
     path = tmp_path_factory.mktemp("warc") / "a.warc"
     path.write_bytes(first + second[:start] + junk + second[start + length :] + third)
-    outcomes = describe_in_turn(list(sources_in(str(path))), Work(Request("captions")))
+    outcomes = describe_in_turn(Engine(), list(sources_in(str(path))), Work(Request("captions")))
     pages = [outcome.page for outcome in outcomes]
     assert [pages[n].source for n in (0, -1)] == ["https://example.org/0", "https://example.org/2"]
     assert not any("Cutline failed" in (page.error or "") for page in pages)

@@ -24,13 +24,13 @@ def test_json_has_the_documented_shape(site, models):
     assert list(page) == ["source", "title", "language", "error", "schema", "models"]
     assert len(page["models"]["google/siglip-base-patch16-224"]) == 40
     assert " ".join(image) == (
-        "index url sha256 kind box role type alt caption mentions summary facets regions objects "
-        "text sentence answer problem"
+        "index url sha256 kind box role type alt caption mentions summary alt_text facets regions "
+        "objects text heading sentence answer problem"
     )
     assert image["sha256"] == hashlib.sha256((site / "chelsea.png").read_bytes()).hexdigest()
     assert " ".join(image["facets"]) == "object scene perceptual abstract relation"
     cat = image["facets"]["object"][0]
-    assert " ".join(cat) == "label weight specific sense attributes count from regions"
+    assert " ".join(cat) == "label weight specific sense attributes count from regions objects"
     assert (cat["label"], cat["sense"], cat["from"]) == ("cat", "cat.n.01", ["pixels"])
     assert " ".join(image["regions"][0]) == "label confidence subject colours outline"
 
@@ -156,7 +156,7 @@ def test_a_label_list_as_windows_saves_it(site, tmp_path, models):
     ]
 
 
-def test_a_failed_download_says_what_to_do(site, tmp_path):
+def test_a_failed_download_says_what_to_do(site, tmp_path, own_home):
     with mock_server(lambda _: (503, {}, b"")) as (url, _):
         result = cutline(
             "describe", site / "chelsea.png", CUTLINE_MODELS=str(tmp_path), HF_ENDPOINT=url

@@ -8,21 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
-import requests
 
 from cutline import folders
 from cutline.page.markup import read_html
 from cutline.server.messages import MAX_BODY_BYTES
-from tests.support import CUTLINE, cutline, mock_server, photo_bytes, wait_until
+from tests.support import CUTLINE, call, cutline, mock_server, photo_bytes, wait_until
 
 FIGURE = '<figure><img src="a.png"><figcaption>At home</figcaption></figure>'
-
-
-def call(daemon, method, path, headers=None, **options):
-    headers = {"Authorization": f"Bearer {daemon.token}", **(headers or {})}
-    return requests.request(
-        method, f"http://127.0.0.1:{daemon.port}{path}", headers=headers, timeout=60, **options
-    )
 
 
 def body(count=1, **changes):

@@ -10,9 +10,8 @@ import zlib
 
 import pytest
 
-from cutline.runtime import store
-from cutline.runtime.manifest import needed
-from cutline.runtime.seal import write_seal
+from cutline.runtime.catalog import needed
+from cutline.runtime.checksums import write_checksums
 from cutline.server import client
 from tests.support import CUTLINE, cutline, wait_until
 
@@ -80,20 +79,22 @@ def test_a_library_that_cannot_grow_keeps_what_it_has(site, own_home, models):
         ("dinov2", "image.onnx"),
         ("siglip", "tokenizer.json"),
         ("spacy", "ner/model"),
-        ("wordnet", "data.noun"),
+        ("wordnet", "wordnet.sqlite3"),
     ],
 )
-def test_a_damaged_model_is_named_with_the_fix(site, tmp_path, own_home, models, model, pattern):
-    for name in needed("facets"):
-        source = store.location(name)
-        if name == model:
-            write_seal(copy := shutil.copytree(source, tmp_path / source.name))
+def test_a_damaged_model_is_named_with_the_fix(
+    site, tmp_path, own_home, engine, models, model, pattern
+):
+    for kind in needed("facets"):
+        source = engine.store.location(kind.PIN)
+        if model == kind.PIN.name:
+            write_checksums(copy := shutil.copytree(source, tmp_path / source.name))
             os.truncate(copy / pattern, 5000)
         else:
             (tmp_path / source.name).symlink_to(source)
     result = cutline("describe", site / "index.html", "--no-render", CUTLINE_MODELS=str(tmp_path))
     assert result.returncode == 1
-    assert f"Delete the folder {tmp_path / store.location(model).name}" in result.stderr
+    assert f"Delete the folder {copy}" in result.stderr
 
 
 def test_of_two_daemons_that_start_at_once_one_stays(own_home, models):

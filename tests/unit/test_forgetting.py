@@ -11,24 +11,26 @@ import pytest
 from msgspec.structs import replace
 
 from cutline import folders
+from cutline.api import describe_open_page
 from cutline.library import store
 from cutline.library.entries import Search
 from cutline.library.selection import Selection
 from cutline.library.store import Library
 from cutline.page.markup import read_html
-from cutline.pipeline import describe_page, record_of
-from cutline.records import Request
+from cutline.records import Request, Update
 from cutline.server import client
-from cutline.server.shelf import Shelf
+from cutline.server.library import LibraryService
 from cutline.sources.page import OpenPage
-from models.fit_search import captioned
 from tests.archives import CAT, article, records
 from tests.support import (
     CUTLINE,
     PROSE,
     STORED,
+    captioned,
     cutline,
     exported,
+    holds,
+    json_lines,
     kept_pages,
     statement,
     wait_until,
@@ -40,9 +42,9 @@ pytestmark = pytest.mark.usefixtures("own_home", "models")
 def keep(*pages, content=None, url=""):
     with Library() as library:
         for page in pages:
-            keepsake = captioned("An owl", content, page)
-            keepsake.description.url = url
-            library.keep(page, None, [keepsake])
+            image = captioned("An owl", content, page)
+            image.description.url = url
+            library.keep(page, None, [image])
 
 
 @pytest.mark.parametrize("other", [("Account 9902", "12.00"), ("Account 4471", "310.26")])
@@ -58,7 +60,7 @@ def test_two_statements_at_one_address_stay_apart(other):
 
 def test_a_library_of_version_0_2_0_opens_whole_and_gives_up_pixels_that_it_mixed_up():
     shutil.copy(STORED / "0.2.0/library.sqlite3", folders.library())
-    assert exported() == [*map(json.loads, (STORED / "0.2.0/export.jsonl").read_bytes().splitlines())]  # fmt: skip
+    assert holds(exported(), json_lines((STORED / "0.2.0/export.jsonl").read_text("utf-8")))
     assert "example.org/owl" in cutline("search", "owl").stdout
     cutline("forget", "https://bank.test/june")
     may, _ = exported()
@@ -164,9 +166,9 @@ def test_a_daemon_follows_a_library_that_is_deleted_under_it(site):
             daemon.terminate()
 
 
-def test_a_search_gives_the_conditions_that_spare_what_it_did_not_show():
+def test_a_search_gives_the_conditions_that_spare_what_it_did_not_show(engine):
     keep("https://a.test/", "https://b.test/", content=CAT)
-    found = Shelf().search(Search("site:a.test since:1h"))
+    found = LibraryService(engine).search(Search("site:a.test since:1h"))
     selection = msgspec.convert({**found.scope, "image": found.hits[0].id}, Selection)
     assert (store.forget(selection), kept_pages()) == (1, ["https://b.test/"])
     assert store.forget(replace(selection, site=None)) == 1
@@ -186,7 +188,7 @@ def texts_in_memory():
                 yield thing if isinstance(thing, str) else thing.decode("latin-1")
 
 
-def test_after_forgetting_no_word_of_a_page_is_left_in_memory():
+def test_after_forgetting_no_word_of_a_page_is_left_in_memory(engine):
     def held():
         return [text for text in texts_in_memory() if word in text and text is not word]
 
@@ -196,13 +198,14 @@ def test_after_forgetting_no_word_of_a_page_is_left_in_memory():
             f"<figure><img src={word}.png alt='the {word}'><figcaption>A big {word} hit a lorry on the road</figcaption></figure>"
         )
         page = OpenPage(read_html(html, f"https://{word}.test/"), lambda *_: CAT)
-        *_, update = describe_page(page, Request("full", ask=f"Is it a {word}?"))
-        list(describe_page(page, Request(labels=(f"a {word}", "cat"))))
-        shelf.keep(record_of(page.snapshot.url, page.snapshot, "full"), update, CAT)
-        assert shelf.search(Search(f"a {word} site:{word}.test")).hits
+        deep = Request("full", ask=f"Is it a {word}?")
+        record = describe_open_page(engine, page.snapshot.url, page, deep)
+        describe_open_page(engine, "", page, Request(labels=(f"a {word}", "cat")))
+        service.keep(record, Update(0, record.images[0], True), CAT)
+        assert service.search(Search(f"a {word} site:{word}.test")).hits
 
-    word, shelf = "".join(reversed("kcowrebbajz")), Shelf()
+    word, service = "".join(reversed("kcowrebbajz")), LibraryService(engine)
     read()
     assert held()
-    shelf.forget(Selection(site=word + ".test"))
+    service.forget(Selection(site=word + ".test"))
     assert held() == []

@@ -6,12 +6,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import cutline
-from cutline.fusion.checking import NO_NAMES, SentenceChecker, checked_answer
+from cutline.fusion.evidence import Entity
+from cutline.fusion.grounding import Grounder
+from cutline.fusion.sentence import SentenceChecker, invents_name
 from cutline.language.lineup import names_from_left
-from cutline.language.pruning import without
-from cutline.language.reader import Topic
-from cutline.pipeline import describer
-from cutline.vision.exposure import Exposure
+from cutline.records import Request
+from cutline.vision import readers
 from tests.support import PROSE, bar_chart, lettered, photo, photo_bytes
 from tests.support import cutline as command
 
@@ -133,14 +133,14 @@ def test_a_blank_image_gets_no_sentence_and_no_guess(describe):
         ("a cat with Angela Merkel.", "A cat."),
     ],
 )
-def test_what_nothing_supports_is_left_out(site, models, draft, checked):
-    seen = cutline.describe(site / "chelsea.png", "full").images[0]
-    sight = describer().eyes.look(Exposure(photo_bytes("chelsea.png")), closely=True)
-    checker = SentenceChecker(seen, sight, describer().reader, describer().grounder)
+def test_what_nothing_supports_is_left_out(engine, models, draft, checked):
+    image = engine.analyse(photo_bytes("chelsea.png"))
+    grounder = Grounder(image, readers.read(image, Request("full")).objects, engine.language)
+    checker = SentenceChecker(engine.language, [Entity("cat", "object")], "", grounder.supports)
     drafts = [draft[:end] for end in range(1, len(draft) + 1) if draft[end : end + 1] in " "]
     *partial, whole = checker.follow(drafts)
-    assert whole == checked
-    assert set(partial) <= {"A cat…", "A cat sitting…"}
+    assert whole == (checked.removesuffix("."), True)
+    assert set(partial) <= {("A cat", False), ("A cat sitting", False)}
 
 
 @pytest.mark.parametrize(
@@ -153,18 +153,27 @@ def test_what_nothing_supports_is_left_out(site, models, draft, checked):
         ("a man holding a knife on a table", "knife", "a man"),
     ],
 )  # fmt: skip
-def test_pruning_leaves_a_sentence_that_claims_nothing_new(models, text, unwanted, left):
-    (reading,) = describer().reader.read([text], Topic())
-    cut = {phrase for phrase in reading.phrases if phrase.label == unwanted}
-    assert without(reading.words, reading.phrases, cut) == left
+def test_pruning_leaves_a_sentence_that_claims_nothing_new(engine, models, text, unwanted, left):
+    assert engine.language.pruned(text, lambda noun: noun.label != unwanted, ()).lower() == left
 
 
-def test_a_name_in_an_answer_must_come_from_the_page(models):
-    answer = "This is Sally Ride."
-    assert checked_answer(answer, "Who is this?", "", describer().reader) == NO_NAMES
-    assert (
-        checked_answer(answer, "Who is this?", "Sally Ride in 1984", describer().reader) == answer
-    )
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("a cat on a TV", "A cat on a TV"),
+        ("a cat on an SUV", "A cat on an SUV"),
+        ("a cat with a NASA badge", "A cat"),
+        ("a cat in Leeds", "A cat in Leeds"),
+    ],
+)
+def test_a_name_must_be_quotable_but_an_abbreviation_need_not(engine, models, text, left):
+    assert engine.language.pruned(text, lambda noun: True, {"leeds"}) == left
+
+
+def test_a_name_in_an_answer_must_come_from_the_page(engine, models):
+    given = engine.language, "This is Sally Ride.", "Who is this?"
+    assert invents_name(*given, "")
+    assert not invents_name(*given, "Sally Ride in 1984")
 
 
 def test_a_question_on_the_command_line(site, models):

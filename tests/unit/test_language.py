@@ -2,17 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.language.reader import Topic
-from cutline.pipeline import describer
+from cutline.language.inflection import plural, with_article
+from cutline.runtime.wordnet import WordNet
+from cutline.vision.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="module")
-def reader(models):
-    return describer().reader
+def english(engine, models):
+    return engine.language
 
 
-def read(reader, text):
-    return reader.read([text], Topic())[0]
+def read(english, text):
+    return english.parse([text])[0]
 
 
 @pytest.mark.parametrize(
@@ -28,13 +29,17 @@ def read(reader, text):
         ("Workers loading bins", ("workers", "load", "bins")),
         ("The photo shows a dog chasing a cat.", ("dog", "chase", "cat")),
         ("a sign on the side of a school bus", ("sign", "on side of", "school bus")),
-        ("the mane of a horse", ("horse", "have", "mane")),
+        ("the mane of a horse", ("mane", "of", "horse")),
+        ("a statue of a horse", ("statue", "of", "horse")),
+        ("a horse's mane", ("horse", "have", "mane")),
+        ("A hill covered by trees", ("trees", "cover", "hill")),
         ("A great horned owl on a branch", ("great horned owl", "on", "branch")),
     ],
 )
-def test_relations_keep_their_direction(reader, text, relation):
-    links = read(reader, text).links
-    assert [(x.subject.label.lower(), x.predicate, x.object.label) for x in links] == [relation]
+def test_relations_keep_their_direction(english, text, relation):
+    parse = read(english, text)
+    labels = [noun.label.lower() for noun in parse.nouns]
+    assert [(labels[x.subject], x.predicate, labels[x.object]) for x in parse.links] == [relation]
 
 
 @pytest.mark.parametrize(
@@ -47,21 +52,21 @@ def test_relations_keep_their_direction(reader, text, relation):
         ("Astronaut Eileen Collins in a garden", ["Eileen Collins", "garden"]),
     ],
 )
-def test_phrases_stay_whole_and_only_things_are_kept(reader, text, labels):
-    assert [noun.phrase.label for noun in read(reader, text).nouns] == labels
+def test_phrases_stay_whole_and_only_things_are_kept(english, text, labels):
+    assert [noun.label for noun in read(english, text).nouns] == labels
 
 
-def test_attributes_and_counts_stay_with_their_noun(reader):
-    nouns = read(reader, "Two brown dogs on a wooden bench").nouns
-    assert [(n.phrase.label, n.phrase.count, n.phrase.attributes) for n in nouns] == [
-        ("dogs", 2, ["brown"]),
-        ("bench", None, ["wooden"]),
+def test_attributes_and_counts_stay_with_their_noun(english):
+    nouns = read(english, "Two brown dogs on a wooden bench").nouns
+    assert [(n.label, n.count, n.attributes) for n in nouns] == [
+        ("dogs", 2, ("brown",)),
+        ("bench", None, ("wooden",)),
     ]
 
 
-def test_each_noun_has_its_facet(reader):
+def test_each_noun_has_its_facet(english):
     text = "Angela Merkel talks about inflation at a wedding in Berlin in 2010, beside a panther."
-    facets = {noun.phrase.label: noun.facet for noun in read(reader, text).nouns}
+    facets = {noun.label: noun.facet for noun in read(english, text).nouns}
     assert facets == {
         "Angela Merkel": "object", "inflation": "abstract", "wedding": "scene",
         "Berlin": "scene", "2010": "abstract", "panther": "object",
@@ -76,15 +81,15 @@ def test_each_noun_has_its_facet(reader):
         ("A mouse and a keyboard attached to a computer", "device.n.01"),
     ],
 )
-def test_the_sentence_chooses_the_sense(reader, text, kind):
-    assert reader.lexicon.is_kind_of(read(reader, text).nouns[0].senses[0], kind)
+def test_the_sentence_chooses_the_sense(english, text, kind):
+    assert read(english, text).nouns[0].senses[0].is_a(kind)
 
 
-def test_the_subject_is_likelier_shown_than_the_background(reader):
+def test_the_subject_is_likelier_shown_than_the_background(english):
     panther, case, king = read(
-        reader, "Stuffed panther in a glass cabinet. It was given by a king."
+        english, "Stuffed panther in a glass cabinet. It was given by a king."
     ).nouns
-    assert panther.phrase.shown > case.phrase.shown > king.phrase.shown
+    assert panther.shown > case.shown > king.shown
 
 
 @pytest.mark.parametrize(
@@ -97,47 +102,20 @@ def test_the_subject_is_likelier_shown_than_the_background(reader):
         ("朝の港に並ぶ漁船", False),
     ],
 )
-def test_other_languages_are_told_apart(reader, text, is_english):
-    assert reader.is_english(text) == is_english
+def test_other_languages_are_told_apart(english, text, is_english):
+    assert english.understands(text) == is_english
 
 
-WORDS = [
-    "the",
-    "a",
-    "no",
-    "two",
-    "red",
-    "dog",
-    "dogs",
-    "Berlin",
-    "1910",
-    "of",
-    "on",
-    "by",
-    "'s",
-    "and",
-    ",",
-    ".",
-    "is",
-    "has",
-    "hit",
-    "chasing",
-    "view",
-    "top",
-    "it",
-    "(",
-    "é",
-    "🙂",
-]
+WORDS = "the a no two red dog dogs Berlin 1910 of on by 's and , . is has hit chasing view top it ( é 🙂".split()
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join))
-def test_any_words_can_be_read(reader, text):
-    reading, unparsed = reader.read([text, text], Topic())
-    assert all(noun.phrase.label for noun in unparsed.nouns)
-    phrases = {noun.phrase for noun in reading.nouns}
-    assert all(0 <= phrase.shown <= 1 for phrase in phrases)
-    assert all({link.subject, link.object} <= phrases and link.predicate for link in reading.links)
+def test_any_words_can_be_read(english, text):
+    parse, unparsed = english.parse([text, text])
+    assert all(noun.label for noun in unparsed.nouns)
+    assert all(0 <= noun.shown <= 1 and noun.lemma for noun in parse.nouns)
+    places = set(range(len(parse.nouns)))
+    assert all({link.subject, link.object} <= places and link.predicate for link in parse.links)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +126,31 @@ def test_any_words_can_be_read(reader, text):
         ("Woman Riding Horse", None),
     ],
 )
-def test_a_name_after_a_title_is_no_headline(models, text, name):
-    (reading,) = describer().reader.read([text], Topic())
-    assert next((n.phrase.label for n in reading.nouns if n.phrase.name_kind), None) == name
+def test_a_name_after_a_title_is_no_headline(english, text, name):
+    (parse,) = english.parse([text])
+    assert next((n.label for n in parse.nouns if n.name_kind), None) == name
+
+
+@pytest.mark.parametrize(
+    ("one", "several"),
+    [
+        ("a kitten", "kittens"), ("a zebra", "zebras"), ("a cobra", "cobras"), ("a bus", "buses"),
+        ("a school bus", "school buses"), ("a woman", "women"), ("an ibis", "ibises"),
+        ("a person", "people"), ("an SUV", "SUVs"), ("a unicycle", "unicycles"),
+        ("an umbrella", "umbrellas"), ("a knife", "knives"), ("a blouse", "blouses"),
+    ],
+)  # fmt: skip
+def test_plurals_and_articles(one, several):
+    noun = one.partition(" ")[2]
+    assert (with_article(noun), with_article(several)) == (one, several)
+    assert with_article(noun, 2) == with_article(several, 2) == f"two {several}"
+
+
+def test_wordnet_takes_the_plural_of_each_label_for_that_label(engine, models):
+    labels = (label for label in Vocabulary.shipped().labels if label.said)
+    nouns = {label.name.lower().split()[-1] for label in labels if label.kind == "thing"}
+    lemmas = engine.store.open(WordNet).lemmas
+    known = [noun for noun in nouns if lemmas(noun, "n") == [noun]]
+    assert len(known) > 1000
+    unknown = {plural(noun) for noun in known if noun not in lemmas(plural(noun), "n")}
+    assert unknown == {"people", "axes", "syringes"}  # Right, but WordNet has them for other words.

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline import folders
+from cutline.api import with_shared_engine
 from cutline.errors import LibraryError, UsageError
 from cutline.library import file
 from cutline.library.entries import Search
@@ -21,9 +22,7 @@ from cutline.library.query import FILTERS, parse_query
 from cutline.library.search import Searcher
 from cutline.library.selection import Selection
 from cutline.library.store import Library
-from cutline.pipeline import describer
-from models.fit_search import captioned
-from tests.support import cutline, encoded, photo, photo_bytes
+from tests.support import captioned, cutline, encoded, photo, photo_bytes
 
 
 @pytest.fixture
@@ -37,12 +36,12 @@ def fill(library, captions):
         library.keep(caption, None, [captioned(caption, None)])
 
 
-def search(library, text="", **options):
-    return Searcher(library, describer()).search(Search(text, **options))
+def search(text="", **options):
+    return with_shared_engine(Searcher).search(Search(text, **options))
 
 
-def sources(library, text="", **options):
-    return [hit.source for hit in search(library, text, **options).hits]
+def sources(text="", **options):
+    return [hit.source for hit in search(text, **options).hits]
 
 
 @pytest.fixture
@@ -88,31 +87,31 @@ def test_only_what_is_asked_for_is_kept_and_it_is_found_again(own_home, site, mo
 )
 def test_which_word_goes_with_which_decides(library, right, wrong, query):
     fill(library, [right, wrong])
-    first, *rest = search(library, query).hits
+    first, *rest = search(query).hits
     assert first.source == right
     assert all(first.score > other.score for other in rest)
 
 
 def test_pixels_alone_are_found_by_words_kinds_and_filters(photos):
-    assert sources(photos, "a kitten")[0] == "https://chelsea.example.org/"
-    assert sources(photos, "espresso")[0] == "https://coffee.example.org/"
-    assert sources(photos, "object:animal") == ["https://chelsea.example.org/"]
-    assert sources(photos, "site:rocket.example.org type:photo") == ["https://rocket.example.org/"]
-    assert len(sources(photos, "site:example.org since:1h")) == 4
-    assert sources(photos, "until:2020-01-01") == sources(photos, "type:chart") == []
-    assert sources(photos, image=photo_bytes("rocket.jpg")) == ["https://rocket.example.org/"]
+    assert sources("a kitten")[0] == "https://chelsea.example.org/"
+    assert sources("espresso")[0] == "https://coffee.example.org/"
+    assert sources("object:animal") == ["https://chelsea.example.org/"]
+    assert sources("site:rocket.example.org type:photo") == ["https://rocket.example.org/"]
+    assert len(sources("site:example.org since:1h")) == 4
+    assert sources("until:2020-01-01") == sources("type:chart") == []
+    assert sources(image=photo_bytes("rocket.jpg")) == ["https://rocket.example.org/"]
 
 
 @pytest.mark.parametrize("query", ["xqzt blorf", "asdfghjkl", "the of and", "'; DROP TABLE images; --", "a giraffe", "%"])  # fmt: skip
 def test_what_is_not_there_gets_no_hits(photos, query):
-    assert sources(photos, query) == []
+    assert sources(query) == []
 
 
 def test_hits_are_grouped_by_topic(library):
     cats = ["A jaguar, the largest wild cat of the Americas", "A jaguar and a leopard in the zoo"]
     cars = ["A Jaguar sports car on the road", "The new Jaguar sedan, an electric car"]
     fill(library, cats + cars)
-    found = search(library, "jaguar")
+    found = search("jaguar")
     groups = {g.label: {found.hits[n].source for n in g.hits} for g in found.groups}
     assert groups == {"cats": set(cats), "cars": set(cars)}
 
@@ -122,14 +121,14 @@ def test_a_backdrop_is_no_topic(library):
         library,
         ["A zebra under a tree", "A zebra on grass", "A sheep by a tree", "A sheep on grass"],
     )
-    assert {group.label for group in search(library, "animal").groups} == {"zebras", "sheep"}
+    assert {group.label for group in search("animal").groups} == {"zebras", "sheep"}
 
 
 def test_two_screenshots_of_one_picture_are_one_entry(library):
     for name, quality in (("chelsea.png", 92), ("chelsea.png", 88), ("coffee.png", 92)):
-        keepsake = captioned("", encoded(photo(name).convert("RGB"), "JPEG", quality=quality))
-        keepsake.description.url = "https://cdn.example.org/today.jpg"
-        library.keep(f"https://example.org/{quality}", None, [keepsake])
+        image = captioned("", encoded(photo(name).convert("RGB"), "JPEG", quality=quality))
+        image.description.url = "https://cdn.example.org/today.jpg"
+        library.keep(f"https://example.org/{quality}", None, [image])
     assert [len(entry.sightings) for entry in library.entries()] == [2, 1]
 
 
@@ -138,7 +137,7 @@ def test_forgetting_leaves_no_trace_in_the_files(library):
     secret = captioned("Zanzibarian heirloom", photo_bytes("coffee.png"))
     library.keep("https://www.secret.example/page", "Xylophonic", [secret])
     library.keep("https://notsecret.example/", None, [captioned("A wren", None)])
-    searcher = Searcher(library, describer())
+    searcher = with_shared_engine(Searcher)
     assert searcher.search(Search("heirloom")).hits
 
     assert library.forget(Selection(site="secret.example")) == 1
@@ -158,9 +157,9 @@ def test_forgetting_leaves_no_trace_in_the_files(library):
 WRITER = """
 import itertools, pickle, sys
 from cutline.library.store import Library
-keepsake, library = pickle.load(sys.stdin.buffer), Library().__enter__()
+image, library = pickle.load(sys.stdin.buffer), Library().__enter__()
 for number in itertools.count():
-    print(library.keep(f"page {number}", None, [keepsake])[0], flush=True)
+    print(library.keep(f"page {number}", None, [image])[0], flush=True)
 """
 
 

@@ -9,11 +9,13 @@ import pytest
 from safetensors.numpy import save
 
 from cutline import ModelError
-from cutline.runtime import store
-from cutline.runtime.manifest import Model, PinnedFile, manifest
-from cutline.runtime.recipes import convert_tower
+from cutline.runtime.conversion import Conversion
+from cutline.runtime.dinov2 import DINOv2
+from cutline.runtime.model import Pin
 from cutline.runtime.sessions import Session
-from tests.support import mock_server
+from cutline.runtime.store import ModelStore
+from cutline.settings import Settings
+from tests.support import mock_server, photo
 
 
 def small_dinov2():
@@ -37,6 +39,12 @@ def small_dinov2():
 
 
 CHECKPOINT = small_dinov2()
+CONFIG = (
+    b'{"patch_size": 14, "num_attention_heads": 2, "layer_norm_eps": 1e-6, "hidden_act": "gelu"}'
+)
+FILES = {"config.json": CONFIG, "model.safetensors": CHECKPOINT}
+LISTED = (f"{hashlib.sha256(x).hexdigest()} {len(x)} {name}" for name, x in FILES.items())
+PIN = Pin("dinov2", "huggingface", "us/small", "abc", "\n".join(LISTED))
 
 
 def ranged(request):
@@ -49,20 +57,27 @@ def cut_short(request):
     return status, {"Content-Length": len(body)}, body[:70_000]
 
 
+def store():
+    return ModelStore(Settings.from_environment())
+
+
+def is_installed():
+    return store().location(PIN).is_dir()
+
+
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Installs the small model from a hub that answers as told, and returns what it was asked."""
-    pinned = PinnedFile(
-        "model.safetensors", len(CHECKPOINT), hashlib.sha256(CHECKPOINT).hexdigest()
-    )
-    monkeypatch.setitem(manifest(), "dinov2", Model("huggingface", "us/small", "abc", [pinned]))
     monkeypatch.setenv("CUTLINE_MODELS", str(tmp_path / "models"))
 
     def install_from(answer, callers=1, progress=lambda *_: None):
-        with mock_server(answer) as (url, requests), ThreadPoolExecutor(callers) as threads:
+        def hub(request):
+            return (200, {}, CONFIG) if request.path.endswith("config.json") else answer(request)
+
+        with mock_server(hub) as (url, requests), ThreadPoolExecutor(callers) as threads:
             monkeypatch.setenv("HF_ENDPOINT", url)
-            list(threads.map(lambda _: store.ensure("dinov2", progress), range(callers)))
-        return requests
+            list(threads.map(lambda _: store().ensure(PIN, progress), range(callers)))
+        return [request for request in requests if not request.path.endswith("config.json")]
 
     return install_from
 
@@ -72,10 +87,8 @@ def test_a_model_is_fetched_once_and_converted(install):
     (request,) = install(ranged, progress=lambda *step: steps.append(step))
     assert request.path == "/us/small/resolve/abc/model.safetensors"
     assert ("Downloading us/small", len(CHECKPOINT), len(CHECKPOINT)) in steps
-    (tokens,) = Session(store.location("dinov2") / "image.onnx").run(
-        np.ones((1, 256, 588), np.float32)
-    )
-    assert tokens.shape == (1, 257, 64)
+    features = DINOv2(store().location(PIN)).patch_features(photo("chelsea.png").convert("RGB"))
+    assert features.shape == (256, 64)
     assert install(ranged) == []
 
 
@@ -87,22 +100,22 @@ def cut_and_then_silent(request):
 def test_a_download_that_gets_no_further_says_so_and_later_goes_on_where_it_stopped(install):
     with pytest.raises(ModelError, match=r"could not download model\.safetensors.*CUTLINE_MODELS"):
         install(cut_and_then_silent)
-    assert "dinov2" in store.missing("facets")
+    assert not is_installed()
     (request,) = install(ranged)
     assert request.headers["Range"] == "bytes=70000-"
-    assert "dinov2" not in store.missing("facets")
+    assert is_installed()
 
 
 def test_a_download_outlasts_any_number_of_drops_while_it_advances(install):
     assert len(install(cut_short)) == len(CHECKPOINT) // 70_000 + 1 > 5
-    assert "dinov2" not in store.missing("facets")
+    assert is_installed()
 
 
 def test_a_server_that_cannot_resume_starts_the_file_again(install):
     with pytest.raises(ModelError, match="connection was lost"):
         install(lambda _: (200, {"Content-Length": len(CHECKPOINT)}, CHECKPOINT[:70_000]))
     install(lambda _: (200, {}, CHECKPOINT))
-    assert "dinov2" not in store.missing("facets")
+    assert is_installed()
 
 
 def test_a_changed_file_is_refused_and_not_kept(install):
@@ -125,7 +138,7 @@ def test_a_busy_hub_is_given_the_time_that_it_asks_for_and_learns_nothing(instal
         return (429, {"Retry-After": 2}, b"") if time.monotonic() < ready else ranged(request)
 
     _, second = install(busy)
-    assert "dinov2" not in store.missing("facets")
+    assert is_installed()
     assert not re.search("hf_secret|hf_hub|torch", str(second.headers))
 
 
@@ -143,7 +156,7 @@ def test_a_filled_folder_works_after_being_copied(install, tmp_path, monkeypatch
 
 def test_a_damaged_model_names_the_folder_to_delete(install):
     install(ranged)
-    path = store.location("dinov2") / "image.onnx"
+    path = store().location(PIN) / "image.onnx"
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(ModelError, match="damaged. Delete the folder"):  # noqa: RUF043
         Session(path)
@@ -157,5 +170,10 @@ def test_a_conversion_that_loses_the_result_is_refused(tmp_path):
             {"y": graph.linear(graph.input("x", [1, 2]), weight, np.zeros(2, np.float32))}
         )
 
+    def trial():
+        return Session(tmp_path / "tower.onnx").run(np.array([[1e6, 1]], np.float32))[0]
+
+    for name, content in FILES.items():
+        (tmp_path / name).write_bytes(content)
     with pytest.raises(ModelError, match="lost too much"):
-        convert_tower(tower, {}, tmp_path / "tower.onnx", np.array([[1e6, 1]], np.float32))
+        Conversion(tmp_path, tmp_path).add_graph("tower", tower, trial)

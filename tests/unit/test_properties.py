@@ -9,7 +9,7 @@ from cutline.page.figures import Figures
 from cutline.page.markup import read_html
 from cutline.page.referring import may_refer, references_in
 from cutline.page.snapshot import Snapshot, Style
-from tests.support import PROSE
+from tests.support import PROSE, bare_description
 
 FRAGMENTS = [
     *(f"<{t}>" for t in ["div", "p", "figure", "figcaption", "table", "tr", "td", "li", "h2", "span", "svg", "title", "video", "noscript", "template", "br", "hr"]),
@@ -55,7 +55,7 @@ def check_figures(snapshot):
     figures = Figures(snapshot)
     assert len(figures.all) == len(snapshot.pictures)
     for figure in figures.all:
-        assert all(text for _, text in figures.words_about(figure).texts)
+        assert all(text for _, text in figures.context_of(figure, bare_description()).texts)
         assert all(mention.phrase in mention.text for mention in figure.mentions)
         if figure.caption:
             assert figure.is_content

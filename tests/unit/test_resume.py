@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from cutline.bulk.jobs import Work, describe_in_turn
 from cutline.bulk.journal import Journal
+from cutline.engine import Engine
 from cutline.records import Request
 from cutline.sources.listing import sources_in
 from tests.archives import CAT, article, records
@@ -124,7 +125,7 @@ def test_wherever_both_files_are_cut_the_result_is_the_same(tmp_path_factory, li
     def run():
         journal = Journal(folder / "out", work)
         left = journal.remaining(sources_in(str(folder / "a.warc")), None)
-        for outcome in describe_in_turn(left, work):
+        for outcome in describe_in_turn(Engine(), left, work):
             journal.add(outcome.page)
         return (folder / "out").read_bytes()
 

@@ -5,7 +5,7 @@ import pytest
 from cutline import SourceError
 from cutline.page.markup import read_html
 from cutline.page.snapshot import MAX_PICTURES
-from tests.support import PROSE, figures_without_layout
+from tests.support import PROSE, bare_description, figures_without_layout
 
 CAPTION = "Boats in the harbour at dawn"
 IMAGE = '<img src="/media/boats.jpg" width="800" height="500">'
@@ -118,7 +118,7 @@ def test_a_neighbouring_cards_words_stay_out():
         for n, name in enumerate(["otters", "herons", "foxes"])
     )
     figures = page(f"<ul>{cards}</ul>")
-    assert figures.words_about(figures.all[1]).texts == [
+    assert figures.context_of(figures.all[1], bare_description()).texts == [
         ("context", "herons"),
         ("context", "All about herons."),
     ]

@@ -4,15 +4,16 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from cutline.api import apart
+from cutline.api import with_shared_engine
+from cutline.engine import Engine
 from cutline.errors import SourceError, UnreadableImageError, explain_or_reraise
-from cutline.library.entries import Keepsake
-from cutline.pipeline import describe_page, describer, record_of
+from cutline.library.entries import IndexedImage
+from cutline.pipeline import describe_images, describe_page, record_of
 from cutline.records import PageDescription, Request
 from cutline.server import remote
 from cutline.sources.listing import Source
@@ -34,7 +35,7 @@ class Work(Struct, frozen=True):
 class Outcome(Struct):
     page: PageDescription
     address: str = ""
-    keepsakes: list[Keepsake] = []
+    to_keep: list[IndexedImage] = []
     """For the caller's library. A daemon keeps them itself."""
     pictures: dict[int, bytes] = {}
     """Small JPEG copies, by position."""
@@ -45,55 +46,56 @@ def failed(name: str, cause: object) -> Outcome:
 
 
 def describe_batch(sources: Sequence[Source], work: Work) -> list[Outcome]:
-    return apart(lambda: list(describe_in_turn(sources, work)))
+    return with_shared_engine(lambda engine: list(describe_in_turn(engine, sources, work)))
 
 
 def describe_in_turn(
-    sources: Sequence[Source], work: Work, on_image: OnImage = int
+    engine: Engine, sources: Sequence[Source], work: Work, on_image: OnImage = int
 ) -> Iterator[Outcome]:
     with Opener(render=work.render) as opener:
         for source in sources:
-            yield outcome_of(source, _opened(source, opener), work, on_image)
+            yield outcome_of(engine, source, _opened(source, opener), work, on_image)
 
 
 def outcome_of(
-    source: Source, opening: AbstractContextManager[OpenPage], work: Work, on_image: OnImage = int
+    engine: Engine,
+    source: Source,
+    opening: AbstractContextManager[OpenPage],
+    work: Work,
+    on_image: OnImage,
 ) -> Outcome:
     """One page in a million must not end the run."""
     try:
         with opening as page:
-            return _described(source, page, work, on_image)
+            return _described(engine, source, page, work, on_image)
     except SourceError as error:
         return failed(source.name, error)
     except BaseException as error:
         return failed(source.name, explain_or_reraise(error))
 
 
-def _described(source: Source, page: OpenPage, work: Work, on_image: OnImage) -> Outcome:
-    request = work.request
-    outcome = Outcome(record_of(source.name, page.snapshot, request.depth), source.address)
+def _described(
+    engine: Engine, source: Source, page: OpenPage, work: Work, on_image: OnImage
+) -> Outcome:
+    request, kept_as = work.request, source.address if work.remember else None
     page = replace(page, obtain=lru_cache(remote.IMAGES_A_REQUEST)(page.obtain))
-    port = remote.usable_port() if work.use_daemon and request.depth != "captions" else None
-    if port is None:
-        updates = describe_page(page, request)
-    else:
-        kept_as = source.address if work.remember else None
-        updates = remote.describe_page(port, page, request, kept_as)
-    origin = record_of(source.address, page.snapshot, request.depth)
+    daemon = remote.connect() if work.use_daemon and request.depth != "captions" else None
+    here = partial(describe_images, engine)
+    describe = partial(daemon.describe_images, remember=kept_as) if daemon else here
+    models = (daemon or engine).revisions(request.depth)
+    outcome = Outcome(record_of(source.name, page.snapshot, models), source.address)
     latest, done = {}, 0
-    for update in updates:
-        position, description = update.picture, update.description
-        latest[position] = description
-        if not update.final or description.role != "content":
+    for update in describe_page(page, request, describe):
+        latest[position := update.picture] = update.description
+        if not update.final or update.description.role != "content":
             continue
-        if work.copy_pictures and (copy := _small_copy(page.content(position))):
+        if work.copy_pictures and (copy := _small_copy(engine, page.content(position))):
             outcome.pictures[position] = copy
-        if work.remember and port is None:
-            from cutline.library.keeping import keepsake_of
+        if kept_as and not daemon:
+            from cutline.library.indexing import indexed
 
-            outcome.keepsakes.append(
-                keepsake_of(origin, position, description, page.content(position), describer())
-            )
+            origin = record_of(kept_as, page.snapshot, models)
+            outcome.to_keep.append(indexed(engine, origin, update, page.content(position)))
         on_image(done := done + 1)
     outcome.page.images = list(latest.values())
     return outcome
@@ -112,11 +114,9 @@ def _opened(source: Source, opener: Opener) -> Iterator[OpenPage]:
         yield open_archive(Path(source.location)).page(source.offset)
 
 
-def _small_copy(content: bytes | None) -> bytes | None:
-    from cutline.vision.decoding import decode
-
+def _small_copy(engine: Engine, content: bytes | None) -> bytes | None:
     copy = io.BytesIO()
     with suppress(UnreadableImageError):
         if content:
-            decode(content).image.save(copy, "JPEG", quality=85)
+            engine.analyse(content).decoded.image.save(copy, "JPEG", quality=85)
     return copy.getvalue() or None

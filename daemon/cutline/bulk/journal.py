@@ -85,14 +85,17 @@ class Journal:
         if page.error:
             is_new = _canonical(page.source) not in self._failed
         else:
-            note, earlier = _completed(begun, page), self._done.get(begun.source)
+            note, earlier = (
+                _completed(begun, page, msgspec.json.encode(page)),
+                self._done.get(begun.source),
+            )
             is_new = earlier is None or earlier.digest != note.digest
             _append(self._notes_path, note)  # First, since a note without its line is passed over.
         if is_new:
             _append(self._path, page)
 
     def _read(self) -> dict[str, _Note]:
-        lines = list(_lines(self._notes_path, _Asked | _Note, b'{"type":'))
+        lines = [line for line, _ in _lines(self._notes_path, _Asked | _Note, b'{"type":')]
         begun_with = next((line for line in lines if isinstance(line, _Asked)), None)
         notes = [note for note in lines if isinstance(note, _Note)]
         # Two sources can have the same line, as two captures of one page do.
@@ -100,16 +103,16 @@ class Journal:
         for note in notes:
             owners[note.digest][note.source] = None
         present = set()
-        for page in _lines(self._path, _Line, b'{"source":'):
+        for page, line in _lines(self._path, _Line, b'{"source":'):
             if page.error:
                 self._failed.add(_canonical(page.source))
-            elif begun_with and (waiting := owners[digest := _digest(page)]):
+            elif begun_with and (waiting := owners[digest := _digest(line)]):
                 self._check(begun_with)
                 del waiting[owner := next(iter(waiting))]
                 present.add((owner, digest))
             else:
                 self._check(_shown_by(page, self._asked))
-                note = _completed(_Note(_canonical(page.source), {}, page.source), page)
+                note = _completed(_Note(_canonical(page.source), {}, page.source), page, line)
                 self._unnoted[note.source].append(note)
         with self._path.open("ab"):
             self._last_written = self._path.stat().st_mtime_ns
@@ -167,15 +170,16 @@ def _shown_by(page: PageDescription, asked: _Asked) -> _Asked:
     )
 
 
-def _completed(begun: _Note, page: PageDescription) -> _Note:
+def _completed(begun: _Note, page: PageDescription, line: bytes) -> _Note:
     content = [image.url for image in page.images if image.role == "content"]
     files = _stamps(url for url in content if url.startswith("file:")) | begun.files
-    return _Note(begun.source, files, begun.address if content else None, _digest(page))
+    return _Note(begun.source, files, begun.address if content else None, _digest(line))
 
 
-def _digest(page: PageDescription) -> str:
-    """Whatever name its source was given by."""
-    return hashlib.sha256(msgspec.json.encode(replace(page, source=""))).hexdigest()[:32]
+def _digest(line: bytes) -> str:
+    """Whatever name its source was given by, and whatever fields a later record has gained."""
+    unnamed = msgspec.json.decode(line) | {"source": ""}
+    return hashlib.sha256(msgspec.json.encode(unnamed)).hexdigest()[:32]
 
 
 def _canonical(name: str) -> str:
@@ -196,14 +200,14 @@ def _stamps(names: Iterable[str]) -> Stamps:
     return stamps
 
 
-def _lines(path: Path, kind: Any, start: bytes) -> Iterator[Any]:
+def _lines(path: Path, kind: Any, start: bytes) -> Iterator[tuple[Any, bytes]]:
     """Mends the last line, if a run was stopped in it. Leaves any other kind of file alone."""
     if not path.exists():
         return
     with path.open("r+b") as file:
         for line in file:
             try:
-                yield msgspec.json.decode(line, type=kind)
+                yield msgspec.json.decode(line, type=kind), line
             except ValueError as error:
                 is_cut = not line.endswith(b"\n") and not isinstance(error, msgspec.ValidationError)
                 if not (is_cut and start.startswith(line[: len(start)])):

@@ -14,17 +14,19 @@ from playwright.sync_api import Error as BrowserError
 
 from cutline import folders
 from cutline.cli import describe
-from cutline.cli.console import complain, fetch_missing_models
-from cutline.cli.grammar import parser
+from cutline.cli.arguments import parser
+from cutline.cli.console import complain
+from cutline.cli.progress import fetch_missing_models
 from cutline.demo.browser import ExtendedBrowser, extended_browser
 from cutline.demo.site import served, write_site
+from cutline.engine import Engine
 from cutline.errors import CutlineError
 from cutline.server import client, credentials
 from cutline.sources.browsers import NO_CALLS_HOME, find_browser
 
 
 def run(options: Namespace) -> int:
-    fetch_missing_models("facets")
+    fetch_missing_models(Engine(), "facets")
     page = write_site(folders.home() / "demo")
     executable = find_browser()
     if not _has_display():

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from cutline.bulk.jobs import OnImage, Outcome, Work, describe_in_turn
 from cutline.bulk.journal import Journal
-from cutline.cli.console import fetch_missing_models, show_warnings
+from cutline.cli.console import show_warnings
 from cutline.cli.output import Output
+from cutline.cli.progress import fetch_missing_models
 from cutline.cli.report import is_report
 from cutline.cli.work import work_from
+from cutline.engine import Engine
 from cutline.errors import UsageError
 from cutline.library.store import Library
 from cutline.records import Request
-from cutline.runtime import store
 from cutline.sources.listing import Source, path_of, sources_in
 
 # With fewer, starting more processes costs more than it saves.
@@ -25,7 +26,7 @@ _MANY = 32
 
 def run(options: Namespace) -> int:
     show_warnings()
-    work = work_from(options, render=not options.no_render)
+    engine, work = Engine(), work_from(options, render=not options.no_render)
     sources = [source for given in options.sources for source in sources_in(given)]
     if options.html and is_report(report := path_of(options.html)):
         # An earlier run may have left it in the folder.
@@ -42,9 +43,9 @@ def run(options: Namespace) -> int:
         readable = [source for source in sources if not source.error]
         if readable and not options.scheduler:
             if sys.stdout.isatty() and not options.json and work.request.depth == "full":
-                _preview(readable[0], work)
-            fetch_missing_models(work.request.depth)
-        outcomes = _outcomes(sources, work, options.scheduler, output.show_progress)
+                _preview(engine, readable[0], work)
+            fetch_missing_models(engine, work.request.depth)
+        outcomes = _outcomes(engine, sources, work, options.scheduler, output.show_progress)
         output.callback(outcomes.close)
         for outcome in outcomes:
             output.add(outcome)
@@ -57,25 +58,25 @@ def _kept_pages() -> set[str]:
 
 
 def _outcomes(
-    sources: list[Source], work: Work, scheduler: str | None, on_image: OnImage
+    engine: Engine, sources: list[Source], work: Work, scheduler: str | None, on_image: OnImage
 ) -> Generator[Outcome, None, None]:
     if not scheduler and len(sources) < _MANY:
         # Playwright would swallow an interrupt, or print it. All that is written bears a sudden
         # end, and the browser goes when its pipe closes.
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
-        yield from describe_in_turn(sources, work, on_image)
+        yield from describe_in_turn(engine, sources, work, on_image)
         return
     from cutline.bulk.pools import on_all_cores, on_cluster
 
     yield from on_cluster(scheduler, sources, work) if scheduler else on_all_cores(sources, work)
 
 
-def _preview(source: Source, work: Work) -> None:
+def _preview(engine: Engine, source: Source, work: Work) -> None:
     """The lighter result need not wait for the larger models' download."""
-    if store.missing("full"):
+    if engine.store.missing("full"):
         from cutline.cli.terminal import print_page
 
-        fetch_missing_models("facets")
-        for outcome in describe_in_turn([source], Work(Request(), work.render)):
+        fetch_missing_models(engine, "facets")
+        for outcome in describe_in_turn(engine, [source], Work(Request(), work.render)):
             if not outcome.page.error:
                 print_page(outcome.page)

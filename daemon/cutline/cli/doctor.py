@@ -8,13 +8,12 @@ from collections.abc import Iterator
 
 from cutline import __version__, folders
 from cutline.cli.console import printable
+from cutline.engine import Engine
 from cutline.errors import CutlineError
 from cutline.installation import browsers, extension
 from cutline.library.store import Library
-from cutline.runtime import store
-from cutline.runtime.manifest import manifest
-from cutline.runtime.seal import check_seal
-from cutline.runtime.sessions import Session
+from cutline.runtime.catalog import MODELS
+from cutline.runtime.checksums import verify
 from cutline.server import client
 from cutline.sources.browsers import find_browser
 
@@ -38,11 +37,11 @@ def run(options: Namespace) -> int:
 
 
 def _models() -> Iterator[Finding]:
-    for name in manifest():
-        check_seal(store.location(name), thoroughly=True)
-        for graph in store.location(name).glob("*.onnx"):
-            Session(graph)
-    if missing := store.missing("facets"):
+    store = Engine().store
+    for model in MODELS:
+        verify(store.location(model.PIN), thoroughly=True)
+        model(store.location(model.PIN)).load()
+    if missing := [pin.name for pin in store.missing("facets")]:
         yield f"Models are missing from {folders.models()}: {', '.join(missing)}.", _INSTALL
     else:
         later = " Those of depth full are fetched on first use." if store.missing("full") else ""
@@ -83,11 +82,10 @@ def _daemon() -> Iterator[Finding]:
     if port is None:
         yield "No daemon is running; the extension starts one when it needs it.", None
         return
-    status = client.status(port)
-    if status.version != __version__:
-        yield f"The daemon is version {status.version}, not {__version__}.", "Run `cutline stop`."
-    elif status.models.state == "failed":
-        yield "The daemon has no models:", status.models.detail
+    if (version := client.version(port)) != __version__:
+        yield f"The daemon is version {version}, not {__version__}.", "Run `cutline stop`."
+    elif (models := client.status(port).models).state == "failed":
+        yield "The daemon has no models:", models.detail
     else:
         yield f"The daemon is running on port {port}.", None
 

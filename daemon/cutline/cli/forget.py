@@ -19,8 +19,9 @@ from cutline.sources.saved import read_file
 def run(options: Namespace) -> int:
     selection, name = _selection(options), options.image
     # A daemon has descriptions and an index in its memory too.
-    if port := remote.usable_port():
-        count = msgspec.json.decode(client.call(port, "POST", "/v1/forget", selection))["forgotten"]
+    if daemon := remote.connect():
+        answer = client.call(daemon.port, "POST", "/v1/forget", selection)
+        count = msgspec.json.decode(answer)["forgotten"]
     else:
         if port := client.running_port():  # One of another version would keep all that.
             client.stop(port)

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from cutline.cli.console import fetch_missing_models
+from cutline.cli.progress import fetch_missing_models
+from cutline.engine import Engine
 from cutline.installation import browsers, extension
 
 
@@ -20,7 +21,7 @@ def run(options: Namespace) -> int:
     found = [browser for browser in browsers.BROWSERS if browser.is_present()]
     for browser in found:
         browser.register(options.extension_id)
-    fetch_missing_models("full" if options.full else "facets")
+    fetch_missing_models(Engine(), "full" if options.full else "facets")
 
     folder = extension.installed_folder()
     if not found:

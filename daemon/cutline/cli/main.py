@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from cutline.cli.grammar import parser
+from cutline.cli.arguments import parser
 from cutline.errors import CutlineError
 
 

@@ -35,9 +35,9 @@ class Output(ExitStack):
         """Nothing is shown before it has been kept."""
         page = outcome.page
         self._clear_progress()
-        if outcome.keepsakes:
+        if outcome.to_keep:
             with Library() as library:
-                library.keep(outcome.address, page.title, outcome.keepsakes)
+                library.keep(outcome.address, page.title, outcome.to_keep)
         if self._report:
             self._report.add(page, outcome.pictures)
         if page.error:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from cutline.cli import outline
 from cutline.errors import UsageError
 from cutline.records import Description, PageDescription
+from cutline.render.rows import all_rows, worth_showing
 from cutline.sources.listing import Source
 
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Cutline report</title>
@@ -36,7 +36,7 @@ class Report:
         parts = [f"<h1>{escape(page.title or page.source)}</h1>"]
         if page.error:
             parts.append(f"<p>Not read: {escape(page.error)}</p>")
-        for position, image in outline.worth_showing(page).items():
+        for position, image in worth_showing(page).items():
             picture = _picture(pictures[position], image) if position in pictures else ""
             summary = f"<p class=summary>{escape(image.summary)}</p>" if image.summary else ""
             parts.append(
@@ -77,10 +77,10 @@ def _outlines(image: Description) -> str:
 
 def _details(image: Description) -> str:
     rows = []
-    for name, entries in outline.rows(image):
+    for row in all_rows(image):
         parts = (
-            escape(text) + (f" <small>({escape(note)})</small>" if note else "")
-            for text, note in entries
+            escape(item.text) + (f" <small>({escape(item.note)})</small>" if item.note else "")
+            for item in row.items
         )
-        rows.append(f"<dt>{name}</dt><dd>{', '.join(parts)}</dd>")
+        rows.append(f"<dt>{row.name}</dt><dd>{', '.join(parts)}</dd>")
     return f"<dl>{''.join(rows)}</dl>"

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from cutline import folders
-from cutline.cli.console import fetch_missing_models, print_json, printable
+from cutline.cli.console import complain, print_json, printable
+from cutline.cli.progress import fetch_missing_models
+from cutline.engine import Engine
 from cutline.errors import SourceError, UsageError
+from cutline.library import store
 from cutline.library.entries import Found, Hit, Search
 from cutline.library.query import FILTERS, as_image_id, parse_query
-from cutline.library.store import Library
 from cutline.server import client, remote
 from cutline.sources.listing import as_unicode
 from cutline.sources.saved import read_file
@@ -28,6 +29,8 @@ def run(options: Namespace) -> int:
         except SourceError as error:
             raise UsageError(f"--like {options.like}: {error}") from error
     found = _find(search)
+    if found and found.stale:
+        complain(f"{found.stale:,} records may be missed until `cutline reindex` has rebuilt them")
     if options.json:
         print_json(found or Found())
     elif found is None:
@@ -40,18 +43,16 @@ def run(options: Namespace) -> int:
 
 
 def _find(search: Search) -> Found | None:
-    if not folders.library().exists():
+    if store.is_empty():
         return None
-    with Library() as library:
-        if not library.count():
-            return None
-        fetch_missing_models("facets")
-        if port := remote.usable_port():
-            return msgspec.json.decode(client.call(port, "POST", "/v1/search", search), type=Found)
-        from cutline.library.search import Searcher
-        from cutline.pipeline import describer
+    fetch_missing_models(engine := Engine(), "facets")
+    if daemon := remote.connect():
+        return msgspec.json.decode(
+            client.call(daemon.port, "POST", "/v1/search", search), type=Found
+        )
+    from cutline.library.search import Searcher
 
-        return Searcher(library, describer()).search(search)
+    return Searcher(engine).search(search)
 
 
 def _print(found: Found) -> None:

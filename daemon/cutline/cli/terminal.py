@@ -7,15 +7,16 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from cutline.cli import outline
 from cutline.cli.console import printable
 from cutline.page.hidden_text import file_name
 from cutline.records import Description, PageDescription
+from cutline.render.locale import ROWS
+from cutline.render.rows import all_rows, worth_showing
 
 
 def print_page(page: PageDescription) -> None:
     console = Console(highlight=False)
-    shown = outline.worth_showing(page)
+    shown = worth_showing(page)
     with console.capture() as capture:
         console.print(_text(page.title or page.source, "bold"))
         if len(page.images) != 1 or not shown:
@@ -37,13 +38,10 @@ def _details(image: Description) -> Table:
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")
     if image.summary and image.type:
-        table.add_row("Summary", _text(image.summary, "bold"))
-    for name, entries in outline.rows(image):
-        parts = (
-            _text(statement) + _text(f" ({note})" if note else "", "dim")
-            for statement, note in entries
-        )
-        table.add_row(name, Text(", ").join(parts))
+        table.add_row(ROWS["summary"], _text(image.summary, "bold"))
+    for row in all_rows(image):
+        parts = (_text(x.text) + _text(f" ({x.note})" if x.note else "", "dim") for x in row.items)
+        table.add_row(row.name, Text(", ").join(parts))
     return table
 
 

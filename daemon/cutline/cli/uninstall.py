@@ -4,8 +4,8 @@ import shutil
 from argparse import Namespace
 
 from cutline import folders
+from cutline.engine import Engine
 from cutline.installation import browsers, extension
-from cutline.runtime import store
 from cutline.server import client
 
 
@@ -21,7 +21,7 @@ def run(options: Namespace) -> int:
         (folders.home() / name).unlink(missing_ok=True)
     print("Cutline is uninstalled. Remove the extension in your browser too.")
     if options.models:
-        store.remove_all()
+        Engine().store.remove_all()
     else:
         print(f"The models stay in {folders.models()}; `cutline uninstall --models` deletes them.")
     if folders.library().exists():

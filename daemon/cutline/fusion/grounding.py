@@ -1,242 +1,82 @@
-"""Finding the page's nouns in the pixels."""
+"""Asking the pixels about nouns."""
 
-from msgspec.structs import replace
+from dataclasses import replace
 
-from cutline.fusion.wording import Claim, new_claim
-from cutline.language.lexicon import Lexicon
-from cutline.language.reader import Noun
-from cutline.records import Region, Term
-from cutline.vision.labelling import Verdict
-from cutline.vision.naming import Tag
-from cutline.vision.probing import Finding, Prober
-from cutline.vision.sight import Sight
-from cutline.vision.vocabulary import Vocabulary
+from cutline.fusion.evidence import NounMention, SeenTag
+from cutline.fusion.resolve import CONFIRMS_AUTHOR, is_in_focus
+from cutline.language.english import English
+from cutline.language.parse import Noun, Sense
+from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.detection import Detections
+from cutline.vision.readers.objects import Match, ObjectReader
+from cutline.vision.tagging import Tag
 
-# The pixels need only confirm what the author says, but must all but prove a word from nearby text.
-_CONFIRMS_AUTHOR, _CONFIRMS_CONTEXT = 0.3, 0.65
 # For a word of the model's sentence. The chances of rare things err far on the low side.
-_CONFIRMS_EVERYDAY, _CONFIRMS_RARE = 0.3, 0.12
-_FITS = 0.0
-_IN_FOCUS = 0.5
-_NOBODY = 0.25
-_UNSEEN, _IF_UNSEEN = 0.05, 0.7
-_PIXELS_ALONE = 0.7
+_CONFIRMS_COMMON, _CONFIRMS_RARE = 0.3, 0.12
 _SENSES_TRIED = 4
-_PEOPLE = ("person.n.01", "people.n.01")
-
-
-def pixel_claim(tag: Tag, regions: list[Region]) -> Claim:
-    """A label that only the pixels give. It weighs more the more of the picture it is."""
-    own = [n for n, region in enumerate(regions) if region.label == tag.label.name]
-    prominence = 1 if any(regions[n].subject for n in own) else 0.85 if own else 0.7
-    if tag.label.kind == "stuff":
-        prominence *= 0.8
-    weight = _PIXELS_ALONE * tag.confidence * prominence
-    term = Term(
-        label=tag.label.name, weight=weight, sense=tag.label.sense, evidence=["pixels"], regions=own
-    )
-    return Claim(term, "scene" if tag.label.kind == "scene" else "object")
 
 
 class Grounder:
-    def __init__(self, vocabulary: Vocabulary, prober: Prober, lexicon: Lexicon) -> None:
-        self._vocabulary = vocabulary
-        self._prober = prober
-        self._lexicon = lexicon
-        self._by_name = {
-            label.name.lower().replace(" ", ""): n
-            for n, label in enumerate(vocabulary.labels)
-            if label.said
-        }
-        # "Stop sign" has the sense of any sign. The general labels come first in the vocabulary.
-        self._by_sense = {
-            label.sense: n
-            for n, label in reversed(list(enumerate(vocabulary.labels)))
-            if label.sense
-        }
+    def __init__(self, image: ImageAnalysis, objects: ObjectReader, language: English) -> None:
+        self._image, self._objects, self._language = image, objects, language
+        self._may_embed = True
 
-    def ground(
-        self, claims: list[Claim], sight: Sight, verdict: Verdict
-    ) -> tuple[list[Region], list[Tag]]:
-        """Strengthen the claims that the pixels bear out.
-
-        Returns the regions, some named anew by the page, and the tags that no claim accounts for.
-        """
-        regions, unclaimed = list(sight.regions), list(sight.tags)
-        # Embedding a new noun takes a third as long as the image did, so only the first gets that,
-        # unless the image is being looked at closely.
-        may_embed = True
-        for claim in sorted(claims, key=lambda c: -c.term.weight):
-            if claim.names_person and not self.shows_people(sight):
-                claim.facet = "abstract"  # The painter or the photographer.
-            if not self._may_be_seen(claim):
-                continue
-            finding = self._in_vocabulary(claim, sight, verdict)
-            is_thing = claim.facet == "object" and not self.is_person(claim.term)
-            if finding is None and may_embed and is_thing and claim.term.weight >= _IN_FOCUS:
-                finding = self._prober.novel(sight, verdict, claim.term.label)
-                may_embed = sight.proposals is not None
-            related = [tag for tag in sight.tags if self._accounts_for(claim, tag, finding)]
-            presence = max(
-                [finding.presence if finding else 0, *(tag.confidence for tag in related)]
-            )
-            if presence < (_CONFIRMS_AUTHOR if claim.is_authored else _CONFIRMS_CONTEXT):
-                if finding and is_thing and presence < _UNSEEN:
-                    claim.term.weight *= _IF_UNSEEN
-                continue
-            claim.term.weight = max(claim.term.weight, 0.5)
-            claim.strengthen(0.3 + 0.55 * presence, "pixels")
-            unclaimed = [tag for tag in unclaimed if tag not in related]
-            self._place(
-                claim, related, finding.regions if finding and is_thing else [], regions, presence
-            )
-        return regions, unclaimed + self._companions(claims, sight, verdict)
-
-    def bears_out(self, noun: Noun, sight: Sight) -> bool:
-        """Whether the pixels give any reason to believe a noun that another model has said."""
-        claim, verdict = new_claim(noun), sight.verdict
-        if verdict is None or self.is_person(claim.term):
-            return self.shows_people(sight)
-        if any(self._lexicon.is_kind_of(sense, "body_part.n.01") for sense in claim.senses[:2]):
-            return True  # Whose it is has been checked.
-        finding = self._in_vocabulary(claim, sight, verdict)
-        if claim.facet not in ("object", "scene"):
-            return True
-        if claim.facet == "scene" or not self.is_thing(claim.term):
-            # A setting loses to any thing in front of it, so it has no rivals to beat.
-            fits = self._prober.likeness(sight, f"a photo of a {noun.phrase.label}") >= _FITS
-            return fits or bool(finding and finding.presence >= _CONFIRMS_AUTHOR)
-        if finding and (finding.is_everyday and " " not in noun.phrase.label):
-            return finding.presence >= _CONFIRMS_EVERYDAY
-        # An "astronaut suit" is no suit.
-        own = self._prober.novel(sight, verdict, noun.phrase.label).presence
-        least = _CONFIRMS_EVERYDAY if finding and finding.is_everyday else _CONFIRMS_RARE
-        return max(own, finding.presence if finding else 0) >= least
-
-    def shows_people(self, sight: Sight) -> bool:
-        verdict = sight.verdict
-        return verdict is not None and bool(verdict.presence[self._by_name["person"]] >= _NOBODY)
-
-    def is_thing(self, term: Term) -> bool:
-        """Whether it has a shape of its own, as grass has not."""
-        label = self._by_name.get(term.label.lower().replace(" ", ""))
-        label = self._by_sense.get(term.sense or "") if label is None else label
-        return label is None or self._vocabulary.labels[label].kind == "thing"
-
-    def is_same(self, term: Term, noun: Noun) -> bool:
-        """Whether a term that was seen, or that the author gave, is this noun or a kind of it."""
-        is_kind = noun.senses and self._lexicon.is_kind_of(
-            term.sense or noun.senses[0], noun.senses[0]
-        )
-        return term.label.lower() == noun.phrase.label.lower() or bool(term.sense and is_kind)
-
-    def singular(self, term: Term) -> str:
-        return (self._lexicon.base(term.label, "n") or term.label).replace("_", " ")
-
-    def _companions(self, claims: list[Claim], sight: Sight, verdict: Verdict) -> list[Tag]:
-        """Weak labels are kept only where they fit what the author says and the pixels bear out."""
-        trusted = [
-            c
-            for c in claims
-            if c.is_authored and ("pixels" in c.term.evidence or c.facet == "scene")
-        ]
-        known = (self._by_sense.get(claim.term.sense or "") for claim in trusted)
-        nouns = [self._vocabulary.labels[n].name for n in known if n is not None]
-        said = [c.term.sense for c in claims if "pixels" in c.term.evidence] + [
-            t.label.sense for t in sight.tags
-        ]
-        kept: list[Tag] = []
-        for tag in sorted(
-            self._prober.companions(verdict, nouns) if nouns else [], key=lambda t: -t.confidence
-        ):
-            if not any(self._are_kinds(tag.label.sense, sense) for sense in said):
-                kept.append(tag)
-                said.append(tag.label.sense)
-        return kept
-
-    def _are_kinds(self, first: str | None, second: str | None) -> bool:
-        is_kind_of = self._lexicon.is_kind_of
-        return bool(first and second and (is_kind_of(first, second) or is_kind_of(second, first)))
-
-    def _may_be_seen(self, claim: Claim) -> bool:
-        if claim.term.specific or not claim.senses:
-            return False
-        if claim.is_authored:
-            return True
+    def grounded(self, mention: NounMention) -> NounMention:
+        """The mention with what the pixels say of it. Give the most telling first."""
+        noun = mention.noun
+        if noun.name_kind is not None or not noun.senses or mention.source == "ocr":
+            return mention
         # A lamp in the picture does not prove the "desk lamp" of a paragraph nearby.
-        is_whole_word = (
-            " " not in claim.term.label or self._lexicon.base(claim.term.label, "n") is not None
-        )
-        return claim.facet != "abstract" and (
-            is_whole_word or claim.term.label.lower().replace(" ", "") in self._by_name
-        )
+        is_whole = noun.lemma == noun.entry or self._objects.has_label(noun.lemma)
+        if not mention.is_authored and (noun.facet == "abstract" or not is_whole):
+            return mention
+        match = self._match_labels(noun)
+        is_thing = noun.facet == "object" and not noun.senses[0].is_human
+        if match is None and is_thing and is_in_focus(mention) and self._may_embed:
+            match = self._objects.match_text(noun.label)
+            # That takes a third as long as the image did, so at depth facets only one noun gets it.
+            self._may_embed = self._objects.has_boxes
+        label = match.label if match else None
+        mention = replace(mention, was_sought=True, match=match)
+        mention = replace(mention, seen_sense=self._sense(label.sense if label else None))
+        is_likely = mention.is_authored or (match and match.presence >= CONFIRMS_AUTHOR)
+        has_shape = label.kind == "thing" if label else noun.facet == "object"
+        boxes = self._boxes(noun.label, mention.sense) if is_likely and has_shape else None
+        return replace(mention, boxes=boxes)
 
-    def _place(
-        self,
-        claim: Claim,
-        related: list[Tag],
-        alike: list[int],
-        regions: list[Region],
-        presence: float,
-    ) -> None:
-        """Tie a claim to its regions, and lend its word to those that lack as good a one."""
-        ours = claim.term.sense or ""
-        broader = {
-            tag.label.name
-            for tag in related
-            if tag.label.sense != ours
-            and self._lexicon.is_kind_of(ours, tag.label.sense or "")
-            and not self.is_person(claim.term)
-        }
-        names = {tag.label.name for tag in related}
-        for number, region in enumerate(regions):
-            if region.label in broader or (region.label is None and number in alike):
-                confidence = min(region.confidence or 0.5, presence)
-                regions[number] = replace(
-                    region, label=claim.term.label, confidence=round(confidence, 2)
-                )
-                claim.term.regions.append(number)
-            elif region.label in names:
-                claim.term.regions.append(number)
+    def seen(self, tag: Tag, *, is_doubtful: bool = False) -> SeenTag:
+        sense = self._sense(tag.label.sense)
+        boxes = self._boxes(tag.label.name, sense) if tag.label.kind == "thing" else None
+        return SeenTag(tag, sense, boxes, is_doubtful)
 
-    def _in_vocabulary(self, claim: Claim, sight: Sight, verdict: Verdict) -> Finding | None:
+    def supports(self, noun: Noun) -> bool:
+        """Whether the pixels give any reason to believe a noun that another model has said."""
+        if noun.senses[0].is_human:
+            return self._objects.shows_people
+        if any(sense.is_a("body_part.n.01") for sense in noun.senses[:2]):
+            return True  # Whose it is has been checked.
+        match = self._match_labels(noun)
+        if match is None and noun.facet not in ("object", "scene"):
+            return True
+        presence, is_common = (match.presence, match.is_common) if match else (0, False)
+        if match.label.kind != "thing" if match and match.label else noun.facet == "scene":
+            # A setting loses to any thing in front of it, so it has no rivals to beat.
+            fits = self._image.similarity(f"a photo of a {noun.label}") >= 0
+            return fits or presence >= CONFIRMS_AUTHOR
+        if not is_common or " " in noun.label:  # An "astronaut suit" is no suit.
+            presence = max(presence, self._objects.match_text(noun.label).presence)
+        return presence >= (_CONFIRMS_COMMON if is_common else _CONFIRMS_RARE)
+
+    def _match_labels(self, noun: Noun) -> Match | None:
         """Where a word's senses look different, as a crane's do, the pixels choose among them."""
-        labels, word = self._vocabulary.labels, claim.term.label.lower().replace(" ", "")
-        options = [
-            self._by_sense[sense]
-            for sense in claim.senses[:_SENSES_TRIED]
-            if sense in self._by_sense
-        ]
-        if word in self._by_name:
-            options.append(self._by_name[word])
-        if not options:
-            return None
-        best = max(options, key=lambda n: verdict.presence[n])
-        if verdict.presence[best] < _CONFIRMS_AUTHOR:
-            if claim.term.sense not in self._by_sense:
-                return None
-            best = self._by_sense[claim.term.sense]
-        claim.term.sense = labels[best].sense
-        claim.facet = "scene" if labels[best].kind == "scene" else "object"
-        return self._prober.known(sight, verdict, best)
+        senses = [sense.name for sense in noun.senses[:_SENSES_TRIED]]
+        return self._objects.match_labels(noun.label, senses, CONFIRMS_AUTHOR)
 
-    def _accounts_for(self, claim: Claim, tag: Tag, finding: Finding | None) -> bool:
-        ours, theirs = claim.term.sense, tag.label.sense
-        if ours is None or theirs is None:
-            return False
-        is_in_focus = claim.is_authored and claim.term.weight >= _IN_FOCUS
-        if self.is_person(claim.term):
-            return theirs in _PEOPLE and is_in_focus
-        if self._lexicon.is_kind_of(theirs, ours):
-            return self._lexicon.are_close_kinds(theirs, ours) or ours in self._by_sense
-        # A tag for "bird" confirms "heron" only if the pixels do not speak against a heron.
-        is_plausible = (
-            finding.presence >= 0.03 if finding else self._lexicon.are_close_kinds(ours, theirs)
-        )
-        return is_in_focus and is_plausible and self._lexicon.is_kind_of(ours, theirs)
+    def _sense(self, name: str | None) -> Sense | None:
+        return self._language.sense(name) if name else None
 
-    def is_person(self, term: Term) -> bool:
-        sense = term.sense
-        return sense is not None and any(
-            self._lexicon.is_kind_of(sense, kind) for kind in (*_PEOPLE, "crowd.n.01")
-        )
+    def _boxes(self, noun: str, sense: Sense | None) -> Detections | None:
+        if not self._objects.has_boxes or (sense and sense.is_human):
+            return None  # The detector tells no chef from a waiter, so people share their boxes.
+        found = self._objects.boxes(self._language.singular(noun))
+        return found if self._language.is_countable(noun) else replace(found, count=None)

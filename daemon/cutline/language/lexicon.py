@@ -1,102 +1,62 @@
-"""What WordNet knows of words and senses. A sense goes by its name, such as "dog.n.01"."""
+"""What WordNet knows of words and their senses."""
 
 from functools import lru_cache
-from pathlib import Path
 
+from cutline.language.parse import Sense
 from cutline.records import FacetName
+from cutline.runtime.wordnet import WordNet
 
 _CACHED = 50_000
-_TELLING_DEPTH = 7
-_OBJECT_FILES = frozenset(
-    f"noun.{name}"
-    for name in ["animal", "artifact", "body", "food", "person", "plant", "substance", "object"]
-)
+_OBJECTS = ("animal", "artifact", "body", "food", "person", "plant", "substance", "object")
 # The first of these among a sense's ancestors decides, before its lexicographer's file does.
-_FACET_BY_ANCESTOR: dict[str, FacetName] = {
-    "people.n.01": "object",
-    "crowd.n.01": "object",
-    "vegetation.n.01": "object",
-    "animal_group.n.01": "object",
-    "atmospheric_phenomenon.n.01": "scene",
-    "cloud.n.02": "object",
-    "organism.n.01": "object",
-    "sign.n.02": "object",
-    "publication.n.01": "object",
-    "room.n.01": "scene",
-    "geographical_area.n.01": "scene",
-    "district.n.01": "scene",
-    "facility.n.01": "scene",
-    "place_of_business.n.01": "scene",
-    "geological_formation.n.01": "scene",
-    "body_of_water.n.01": "scene",
-    "thoroughfare.n.01": "scene",
-    "social_event.n.01": "scene",
-    "gathering.n.01": "scene",
-    "demonstration.n.03": "scene",
-    "sport.n.01": "scene",
-    "color.n.01": "perceptual",
-}
+_FACET_BY_ANCESTOR: list[tuple[FacetName, str]] = [
+    ("object", "people.n.01 crowd.n.01 vegetation.n.01 animal_group.n.01"),
+    ("scene", "atmospheric_phenomenon.n.01"),
+    ("object", "cloud.n.02 organism.n.01 sign.n.02 publication.n.01"),
+    ("scene", "room.n.01 geographical_area.n.01 district.n.01 facility.n.01 thoroughfare.n.01"),
+    ("scene", "place_of_business.n.01 geological_formation.n.01 body_of_water.n.01"),
+    ("scene", "social_event.n.01 gathering.n.01 demonstration.n.03 sport.n.01"),
+    ("perceptual", "color.n.01"),
+]
 
 
 class Lexicon:
-    def __init__(self, folder: Path) -> None:
-        from cutline.language.wordnet import WordNet  # A photo without words needs no NLTK.
-
-        self.wordnet = WordNet(folder)
+    def __init__(self, wordnet: WordNet) -> None:
+        self._wordnet = wordnet
+        self.synset = lru_cache(_CACHED)(wordnet.synset)
+        self.senses = lru_cache(_CACHED)(wordnet.senses)
+        self.sense = lru_cache(_CACHED)(self._sense)
         self.base = lru_cache(_CACHED)(self._base)
-        self.knows = lru_cache(_CACHED)(self._knows)
-        self.senses = lru_cache(_CACHED)(self._senses)
-        self.ancestors = lru_cache(_CACHED)(self._ancestors)
-        self.facet = lru_cache(_CACHED)(self._facet)
-        self.usage = lru_cache(_CACHED)(self._usage)
+
+    def knows(self, word: str) -> bool:
+        return any(self.base(word, part) for part in "nvar")
+
+    def usage(self, base: str, part: str) -> int:
+        return sum(count for _, count, _ in self.senses(base, part))
+
+    def first_sense(self, word: str, part: str = "n") -> Sense | None:
+        base = self.base(word, part)
+        return self.sense(self.senses(base, part)[0][0]) if base else None
+
+    def is_a(self, noun: str, *kinds: str) -> bool:
+        """In its commonest sense."""
+        sense = self.first_sense(noun)
+        return sense is not None and sense.is_a(*kinds)
+
+    def is_common_word(self, word: str, parts: str = "nvar") -> bool:
+        """Whether a word is mostly written in lower case."""
+        senses = ((self.base(word, part), self.first_sense(word, part)) for part in parts)
+        return any(sense and base in self.synset(sense.name).words for base, sense in senses)
 
     def _base(self, word: str, part: str) -> str | None:
         """The dictionary form of a word as a noun (n), verb (v), adjective (a) or adverb (r)."""
-        key = word.lower().replace(" ", "_")
-        forms: list[str] = self.wordnet._morphy(key, part)
+        forms = self._wordnet.lemmas(word.lower().replace(" ", "_"), part)
         # "Men" and "glasses" are entries of their own, but mostly they are plurals.
         return max(forms, key=lambda form: self.usage(form, part), default=None)
 
-    def _knows(self, word: str) -> bool:
-        return any(self.wordnet.morphy(word, part) for part in "nvar")
-
-    def is_common_word(self, word: str) -> bool:
-        """Whether a word is mostly written in lower case."""
-        if base := self.base(word, "n"):
-            first = self.wordnet.synset(self.senses(base, "n")[0][0])
-            if base in first.lemma_names():
-                return True
-        return any(
-            (base := self.base(word, part)) and self._is_lower_case(base, part) for part in "var"
-        )
-
-    def is_kind_of(self, sense: str, other: str) -> bool:
-        return other in self.ancestors(sense)
-
-    def are_close_kinds(self, first: str, second: str) -> bool:
-        """Whether one is a kind of the other, and the broader says much: "dog", not "thing"."""
-        broad, narrow = sorted((first, second), key=lambda sense: len(self.ancestors(sense)))
-        return self.is_kind_of(narrow, broad) and len(self.ancestors(broad)) >= _TELLING_DEPTH
-
-    def _is_lower_case(self, base: str, part: str) -> bool:
-        return base in self.wordnet.synset(self.senses(base, part)[0][0]).lemma_names()
-
-    def _senses(self, base: str, part: str) -> list[tuple[str, int]]:
-        """The senses of a dictionary form, commonest first, each with its count in tagged text."""
-        return [(lemma.synset().name(), lemma.count()) for lemma in self.wordnet.lemmas(base, part)]
-
-    def _usage(self, base: str, part: str) -> int:
-        return sum(count for _, count in self.senses(base, part))
-
-    def _ancestors(self, sense: str) -> frozenset[str]:
-        """The sense and all that it is a kind or an instance of."""
-        synset = self.wordnet.synset(sense)
-        parents = synset.hypernyms() + synset.instance_hypernyms()
-        return frozenset([sense]).union(*(self.ancestors(parent.name()) for parent in parents))
-
-    def _facet(self, sense: str) -> FacetName:
-        ancestors = self.ancestors(sense)
-        for ancestor, facet in _FACET_BY_ANCESTOR.items():
-            if ancestor in ancestors:
-                return facet
-        return "object" if self.wordnet.synset(sense).lexname() in _OBJECT_FILES else "abstract"
+    def _sense(self, name: str) -> Sense:
+        synset = self.synset(name)
+        ancestors = frozenset([name]).union(*(self.sense(p).ancestors for p in synset.parents))
+        facets = (facet for facet, kinds in _FACET_BY_ANCESTOR if ancestors & set(kinds.split()))
+        is_object = synset.category in (f"noun.{category}" for category in _OBJECTS)
+        return Sense(name, ancestors, next(facets, "object" if is_object else "abstract"))

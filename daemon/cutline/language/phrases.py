@@ -14,18 +14,16 @@ _LONGEST_COMPOUND = 3
 
 @dataclass(slots=True, eq=False)
 class Phrase:
+    """A noun phrase while its sentence is read. `parse.Noun` says what the fields mean."""
+
     label: str
-    """The noun as the page has it, whole: "school bus", "Angela Merkel"."""
     base: str | None
-    """Its entry in WordNet, or that of its last words."""
     span: range
     name_kind: str | None = None
-    """For a name or a date, what it names; empty if that is not known."""
     attributes: list[str] = field(default_factory=list)
     count: int | None = None
     negated: bool = False
     shown: float = 0.0
-    """How likely the wording makes it that this is in the picture."""
 
 
 def chunk(sentence: list[Word], lexicon: Lexicon) -> list[Phrase | Word]:
@@ -106,9 +104,7 @@ def _name(inside: list[Word], span: range, lexicon: Lexicon) -> tuple[Phrase, in
 
 
 def _is_title(word: Word, lexicon: Lexicon) -> bool:
-    base = lexicon.base(word.text, "n")
-    is_common = base is not None and lexicon.is_common_word(base)
-    return is_common and lexicon.is_kind_of(lexicon.senses(base, "n")[0][0], "person.n.01")
+    return lexicon.is_common_word(word.text) and lexicon.is_a(word.text, "person.n.01")
 
 
 def _common_noun(inside: list[Word], span: range, lexicon: Lexicon) -> tuple[Phrase, int]:
@@ -131,17 +127,7 @@ def _is_set_phrase(first: Word, compound: str, lexicon: Lexicon) -> bool:
     """WordNet has "hot dog", but also "white house", "old man" and "blue sky"."""
     if first.part != "adjective":
         return first.part in ("noun", "name")
-    sense = lexicon.senses(compound, "n")[0][0]
-    if compound not in lexicon.wordnet.synset(sense).lemma_names():
-        return False
-    is_plain = first.text.lower() in words.COLOURS or first.lemma in (
-        "young",
-        "old",
-        "little",
-        "small",
-        "big",
-        "open",
-    )
-    return not is_plain or any(
-        lexicon.is_kind_of(sense, kind) for kind in ("animal.n.01", "food.n.01")
+    is_plain = not words.PLAIN_ADJECTIVES.isdisjoint([first.text.lower(), first.lemma])
+    return lexicon.is_common_word(compound, "n") and (
+        not is_plain or lexicon.is_a(compound, "animal.n.01", "food.n.01")
     )

@@ -20,42 +20,25 @@ _WITHIN_SENTENCE = frozenset([*":;()-–—", "while", "as", "where"])
 _SHOWING = frozenset(["show", "depict", "illustrate", "feature", "picture", "see"])
 
 
-@dataclass(slots=True)
-class Link:
-    subject: Phrase
-    predicate: str
-    object: Phrase
-
-    @property
-    def is_action(self) -> bool:
-        """Whether the object is a verb's own, as in "play tennis"."""
-        return " " not in self.predicate and self.predicate not in (
-            *words.PLACE_PREPOSITIONS,
-            "for",
-            "from",
-            "during",
-            "after",
-            "before",
-            "to",
-            "as",
-            "about",
-            "have",
-        )
+Triple = tuple[Phrase, str, Phrase]
 
 
-def relate(items: list[Item]) -> tuple[list[Phrase], list[Link]]:
-    reader = _Reader()
+def is_action(predicate: str) -> bool:
+    return " " not in predicate and predicate not in words.PLACE_PREPOSITIONS | words.NO_ACTIONS
+
+
+def relate(items: list[Item]) -> tuple[list[Phrase], list[Triple]]:
+    parser = _Parser()
     simplified = _without_wrappers(items)
     for position, item in enumerate(simplified):
         following = simplified[position + 1 : position + 3]
         if isinstance(item, Phrase):
-            reader.take_phrase(item, following)
+            parser.take_phrase(item, following)
         else:
-            reader.take_word(item, following)
-    reader.end_clause()
+            parser.take_word(item, following)
+    parser.end_clause()
     phrases = [item for item in simplified if isinstance(item, Phrase) and not item.negated]
-    links = [link for link in reader.links if not (link.subject.negated or link.object.negated)]
-    return phrases, links
+    return phrases, parser.links
 
 
 def _without_wrappers(items: list[Item]) -> list[Item]:
@@ -94,16 +77,16 @@ class _Predicate:
     tense: float = 1.0
 
 
-class _Reader:
+class _Parser:
     def __init__(self) -> None:
-        self.links: list[Link] = []
+        self.links: list[Triple] = []
         self._phrases: list[Phrase] = []
         self._subjects: list[Phrase] = []
         self._owner: Phrase | None = None
         self._shown = _SUBJECT
         """How likely the present clause is to be about the picture."""
         self._previous: Item | None = None
-        self._last_claim: tuple[list[Phrase], str, bool] | None = None
+        self._last_link: tuple[list[Phrase], str, bool] | None = None
         self._pending = _Predicate()
 
     def end_clause(self) -> None:
@@ -145,7 +128,7 @@ class _Reader:
             )
         elif word.part == "stop":
             self.end_clause()
-            self._subjects, self._last_claim = [], None
+            self._subjects, self._last_link = [], None
             self._shown = (
                 min(self._shown, _OBJECT)
                 if word.text.lower() in _WITHIN_SENTENCE
@@ -172,12 +155,12 @@ class _Reader:
             )
             return
         if self._owner:
-            self.links.append(Link(self._owner, "have", phrase))
+            self.links.append((self._owner, "have", phrase))
             self._owner = None
         if self._pending.verb or self._pending.prepositions:
             self._take_object(phrase)
         elif (
-            self._last_claim
+            self._last_link
             and _is(self._previous, "and")
             and not any(_is(i, "auxiliary") for i in following[:1])
         ):
@@ -185,16 +168,16 @@ class _Reader:
             phrase.negated = phrase.negated or (
                 self._phrases[-1].negated and _is(self._previous, "and", "or")
             )
-            self._claim(*self._last_claim, phrase)
+            self._link(*self._last_link, phrase)
         else:
-            joined = _is(self._previous, "and") and not self._last_claim
+            joined = _is(self._previous, "and") and not self._last_link
             is_aside = self._subjects and (
                 _is(self._previous, "comma") or self._previous in self._phrases[-1:]
             )
             phrase.shown = self._phrases[-1].shown if is_aside else self._shown
             if joined or not is_aside:
                 self._subjects = [*self._subjects, phrase] if joined else [phrase]
-                self._last_claim = None
+                self._last_link = None
         self._phrases.append(phrase)
         self._previous = phrase
         self._pending = _Predicate()
@@ -214,7 +197,7 @@ class _Reader:
             nearest |= (
                 not is_participle
                 and verb.subject in getattr(self._previous, "span", ())
-                and bool(self._last_claim)
+                and bool(self._last_link)
             )
             self._pending.doers = self._phrases[-1:] if nearest else self._subjects_of(verb)
         elif self._pending.verb and self._pending.verb.form == "VBG":
@@ -233,15 +216,15 @@ class _Reader:
         """In "a man in a hat riding a horse" it is the man who rides."""
         return (
             verb.form == "VBG"
-            and self._last_claim is not None
-            and self._last_claim[1] in ("in", "with", "on", "wear", "of", "hold")
+            and self._last_link is not None
+            and self._last_link[1] in ("in", "with", "on", "wear", "of", "hold")
         )
 
     def _subjects_of(self, verb: Word) -> list[Phrase]:
         parsed = [
             p for p in self._phrases[-12:] if verb.subject is not None and verb.subject in p.span
         ]
-        if parsed and parsed[0] not in self._subjects and not self._last_claim:
+        if parsed and parsed[0] not in self._subjects and not self._last_link:
             self._subjects = parsed
         return self._subjects
 
@@ -257,34 +240,26 @@ class _Reader:
             return
         is_passive = verb is not None and verb.form in ("VBN", "VBD")
         names_doer = self._pending.prepositions[-1:] == ["by"]
-        if (
-            verb
-            and is_passive
-            and (names_doer or (verb.lemma == "cover" and preposition in ("in", "with")))
-        ):
+        if verb and is_passive and names_doer:
             phrase.shown = self._shown * _OBJECT
-            self._claim(
+            self._link(
                 doers, " ".join([verb.lemma, *self._pending.prepositions[:-1]]), True, phrase
             )
-        elif not verb and preposition == "of":
-            self._claim(doers, "of", False, phrase)
         else:
-            self._claim(doers, f"{verb.lemma if verb else ''} {preposition}".strip(), False, phrase)
+            self._link(doers, f"{verb.lemma if verb else ''} {preposition}".strip(), False, phrase)
 
     def _host(self, preposition: str) -> list[Phrase]:
         """What a preposition without a verb speaks of."""
         if not isinstance(self._previous, Word) or not self._phrases or not self._subjects:
             return []
-        claim = self._last_claim
-        if claim is None:
+        link = self._last_link
+        if link is None:
             return self._subjects if preposition != "of" else self._phrases[-1:]
         # "A man riding a horse on a beach": the place is the man's.
-        is_action = claim[1].split()[0] not in words.PLACE_PREPOSITIONS and claim[1] != "have"
-        return claim[0] if is_action and preposition not in ("of", "with") else self._phrases[-1:]
+        is_action = link[1].split()[0] not in words.PLACE_PREPOSITIONS and link[1] != "have"
+        return link[0] if is_action and preposition not in ("of", "with") else self._phrases[-1:]
 
-    def _claim(self, doers: list[Phrase], predicate: str, reverse: bool, phrase: Phrase) -> None:
+    def _link(self, doers: list[Phrase], predicate: str, reverse: bool, phrase: Phrase) -> None:
         for doer in doers[-4:]:
-            self.links.append(
-                Link(phrase, predicate, doer) if reverse else Link(doer, predicate, phrase)
-            )
-        self._last_claim = (doers, predicate, reverse)
+            self.links.append((phrase, predicate, doer) if reverse else (doer, predicate, phrase))
+        self._last_link = (doers, predicate, reverse)

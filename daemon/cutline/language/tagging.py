@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from cutline.language import words
 from cutline.language.lexicon import Lexicon
+from cutline.runtime.spacy_english import SpacyEnglish
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -45,6 +45,7 @@ _NOISE = re.compile(
     re.I,
 )
 _NOUNS = ("noun", "name")
+_BEFORE_NOUN = ("determiner", "adjective", "possessive")
 
 
 @dataclass(slots=True)
@@ -62,21 +63,15 @@ class Word:
 
 
 class Tagger:
-    def __init__(self, folder: Path, lexicon: Lexicon) -> None:
-        import spacy  # A photo without words needs none.
+    def __init__(self, model: SpacyEnglish, lexicon: Lexicon) -> None:
+        self._model, self._lexicon = model, lexicon
 
-        self._nlp = spacy.load(folder, exclude=["senter"])
-        # "Well-known" and "t-shirt" stay one word.
-        infixes = [infix for infix in self._nlp.Defaults.infixes or [] if "-|–|—" not in str(infix)]
-        self._nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[union-attr]
-        self._lexicon = lexicon
-
-    def tag(self, texts: list[str], *, closely: bool) -> list[list[Word]]:
-        """Only `closely` finds the kinds of names and the subjects of verbs, which is slow."""
-        skipped = [] if closely else ["parser", "ner"]
+    def tag(self, texts: list[str], *, parse: bool) -> list[list[Word]]:
+        """Only `parse` finds the kinds of names and the subjects of verbs, which is slow."""
+        skipped = [] if parse else ["parser", "ner"]
         # Without this, every new word of every page would stay in spaCy's memory.
-        with self._nlp.memory_zone():
-            docs = self._nlp.pipe(map(self._plain, texts), disable=skipped)
+        with self._model.pipeline.memory_zone():
+            docs = self._model.pipeline.pipe(map(self._plain, texts), disable=skipped)
             tagged = [self._words(doc) for doc in docs]
         for sentence in tagged:
             self._correct(sentence)
@@ -102,8 +97,8 @@ class Tagger:
             t.istitle() and not self._is_function_word(t) for t in tokens
         ):
             return False
-        role = self._lexicon.senses(tokens[0].lower(), "n")
-        is_role = bool(role) and self._lexicon.is_kind_of(role[0][0], "person.n.01")
+        role = tokens[0].lower()
+        is_role = self._lexicon.base(role, "n") == role and self._lexicon.is_a(role, "person.n.01")
         verb = self._lexicon.base(tokens[1], "v")
         return is_role and verb in (None, tokens[1].lower())
 
@@ -115,7 +110,7 @@ class Tagger:
         return token.lower() if self._is_common(token) and not follows_name else token
 
     def _is_function_word(self, token: str) -> bool:
-        return token.lower().strip(".,:;!?") in self._nlp.Defaults.stop_words
+        return token.lower().strip(".,:;!?") in self._model.pipeline.Defaults.stop_words
 
     def _is_common(self, token: str) -> bool:
         return self._is_function_word(token) or self._lexicon.is_common_word(token.strip(".,:;!?"))
@@ -141,7 +136,7 @@ class Tagger:
         return Word(token.text, token.lemma_.lower(), part, token.tag_, entity, starts_entity)
 
     def _correct(self, sentence: list[Word]) -> None:
-        self._mend_compounds(sentence)
+        self._join_compounds(sentence)
         edge = Word("", "", "stop", "", "")
         for before, word, after in zip(
             [edge, *sentence], sentence, [*sentence[1:], edge], strict=False
@@ -154,7 +149,7 @@ class Tagger:
                 word.entity = ""
             word.part = part
 
-    def _mend_compounds(self, sentence: list[Word]) -> None:
+    def _join_compounds(self, sentence: list[Word]) -> None:
         """In "great horned owl" nothing is being horned."""
         for first, middle, last in zip(sentence, sentence[1:], sentence[2:], strict=False):
             is_suspect = middle.form in ("VBN", "VBD") and last.part == "noun"
@@ -163,14 +158,7 @@ class Tagger:
 
     def _likelier_part(self, before: Word, word: Word, after: Word) -> Part:
         lexicon, lower = self._lexicon, word.text.lower()
-        opens_phrase = before.part in (
-            "determiner",
-            "adjective",
-            "possessive",
-            "number",
-            "preposition",
-            "stop",
-        )
+        opens_phrase = before.part in (*_BEFORE_NOUN, "number", "preposition", "stop")
         if (
             before.part == "stop"
             and after.text in ("a", "an", "the")
@@ -201,11 +189,8 @@ class Tagger:
         if word.part == "verb" and before.part == "noun" and word.form not in ("VBG", "VBN", "VBD"):
             ends_compound = lexicon.base(f"{before.text} {lower}", "n") or after.part == "stop"
             return "noun" if ends_compound and self._is_mostly(lower, "n", "v") else "verb"
-        ends_phrase = after.part in ("stop", "preposition", "auxiliary") and before.part in (
-            "determiner",
-            "adjective",
-            "possessive",
-        )
+        is_last = after.part in ("stop", "preposition", "auxiliary")
+        ends_phrase = is_last and before.part in _BEFORE_NOUN
         if word.part in ("adjective", "adverb") and ends_phrase and lexicon.base(lower, "n"):
             return "adjective" if lower in words.COLOURS and before.part != "determiner" else "noun"
         return word.part
@@ -237,19 +222,12 @@ class Tagger:
         if before.entity == "PERSON" and lower.endswith("s"):
             return True
         if lower.endswith("ing"):
-            noun = lexicon.base(lower, "n")
-            is_thing = (
-                noun is not None and lexicon.facet(lexicon.senses(noun, "n")[0][0]) == "object"
-            )
-            return not is_thing and (after.part != "stop" or self._is_alive(before))
+            is_thing = (sense := lexicon.first_sense(lower)) and sense.facet == "object"
+            is_alive = lexicon.is_a(before.text, "organism.n.01")
+            return not is_thing and (after.part != "stop" or is_alive)
         takes_object = after.part in (*_NOUNS, "adjective", "number")
         agrees = lower.endswith("s") != before.text.endswith("s")
         return takes_object and agrees and (lower.endswith("s") or self._is_mostly(lower, "v", "n"))
-
-    def _is_alive(self, word: Word) -> bool:
-        noun = self._lexicon.base(word.text, "n")
-        senses = self._lexicon.senses(noun, "n") if noun else []
-        return bool(senses) and self._lexicon.is_kind_of(senses[0][0], "organism.n.01")
 
     def _is_mostly(self, word: str, part: str, other: str) -> bool:
         usage = [

@@ -13,6 +13,10 @@ VAGUE_ATTRIBUTES = frozenset(_LISTS["vague_attributes"])
 MATERIALS = frozenset(_LISTS["materials"])
 COLOURS = frozenset(_LISTS["colours"])
 PLACE_PREPOSITIONS = frozenset(_LISTS["place_prepositions"])
+NO_ACTIONS = frozenset(_LISTS["no_actions"])
 NEGATIONS = frozenset(_LISTS["negations"])
 FUNCTION_WORDS = frozenset(_LISTS["function_words"])
+PLAIN_ADJECTIVES = COLOURS | frozenset(_LISTS["plain_adjectives"])
+UNCOUNTED, DEFINITE = frozenset(_LISTS["uncounted"]), frozenset(_LISTS["definite"])
+PLURALS: dict[str, str] = _LISTS["plurals"]
 NUMBERS: dict[str, int] = {word: value for value, word in enumerate(_LISTS["numbers"], start=1)}

@@ -1,7 +1,7 @@
 """What goes into the library, and what comes out of it."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
@@ -9,26 +9,34 @@ from msgspec import Meta, Struct
 from cutline.records import Description
 
 MOST_HITS = 1000
-# A packed feature is its key and then its weight.
-KEY_BYTES, FEATURE_BYTES = 8, 10
 ImageId = Annotated[int, Meta(ge=0, lt=2**62)]
 
 
-class Keepsake(Struct):
-    """An image made ready for keeping."""
+class Indexer(NamedTuple):
+    """What made a record's vectors and features."""
+
+    model: str
+    features_version: int
+
+
+class SearchData(Struct):
+    indexer: Indexer
+    features: bytes
+    text_vector: bytes
+    """The embedding of its caption."""
+    hubness: float | None
+    """How close its pixels are to texts in general, by which they would win others' queries."""
+
+
+class IndexedImage(Struct):
+    """An image that is ready to be kept."""
 
     position: int
     description: Description
     models: dict[str, str]
-    features: bytes
-    model: str
-    """The one that made the vectors."""
-    wording: bytes
-    """The vector of its caption."""
-    appeal: float | None = None
-    """How well its pixels fit texts in general."""
-    vector: bytes | None = None
-    thumbnail: bytes | None = None
+    data: SearchData
+    vector: bytes | None
+    thumbnail: bytes | None
 
 
 class Sighting(Struct):
@@ -83,6 +91,8 @@ class Found(Struct):
     """Values that would narrow these hits down."""
     scope: dict[str, str | float] = {}
     """The query's site and period, as conditions for forgetting no more than was searched."""
+    stale: int = 0
+    """How many records wait to be re-indexed, and may have been missed."""
 
 
 def host_of(address: str) -> str:

@@ -5,8 +5,10 @@ A feature is a text such as "word dog", "kind animal", "is red|car" or "link dog
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -14,13 +16,14 @@ from nltk.stem import PorterStemmer
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from cutline.language import words
+from cutline.language.english import English
 from cutline.language.lexicon import Lexicon
-from cutline.language.reader import Noun, Reader, Reading, Topic
-from cutline.library.entries import FEATURE_BYTES, KEY_BYTES, site_of, site_of_source
+from cutline.language.parse import Noun, Parse
+from cutline.library.entries import site_of, site_of_source
 from cutline.records import Description, FacetName, Term
 
 Features = dict[str, float]
-PACKED = np.dtype([("key", f"<i{KEY_BYTES}"), ("weight", f"<f{FEATURE_BYTES - KEY_BYTES}")])
+PACKED = np.dtype([("key", "<i8"), ("weight", "<f2")])
 
 # Scripts without spaces are taken a character at a time.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
@@ -28,10 +31,8 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _MOST_LETTERS = 4000
 _OF_TITLE, _OF_MENTION, _OF_TEXT, _OF_KIND = 0.35, 0.5, 0.7, 0.8
 # Above this depth WordNet has "whole" and "artifact", which nobody searches for.
-_TELLING_DEPTH = 6
-_TELLING_WORDS = frozenset([*words.NUMBERS, "top", "back", "front", "side", "empty", "full"]) - {
-    "one"
-}
+_LEAST_DEPTH = 5
+_KEPT_STOP_WORDS = {*words.NUMBERS, "top", "back", "front", "side", "empty", "full"} - {"one"}
 _GRADED = ("large.a.01", "small.a.01", "old.a.01", "young.a.01")
 _SIDE_BY_SIDE = frozenset(["next to", "beside", "near", "by", "close to", "alongside"])
 _SAME_PLACE = {"on top of": "on", "atop": "on", "onto": "on", "over": "above", "inside": "in"}
@@ -41,7 +42,7 @@ stem = lru_cache(50_000)(PorterStemmer().stem)
 
 
 def key_of(feature: str) -> int:
-    digest = blake2b(feature.encode(errors="replace"), digest_size=KEY_BYTES).digest()
+    digest = blake2b(feature.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
 
 
@@ -54,7 +55,7 @@ def words_in(text: str) -> list[str]:
     decomposed = unicodedata.normalize("NFKD", text[:_MOST_LETTERS].casefold())
     plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
     found = _WORD.findall(re.sub(r"['’]s\b", "", plain))
-    return [word for word in found if word not in STOP_WORDS or word in _TELLING_WORDS]
+    return [word for word in found if word not in STOP_WORDS or word in _KEPT_STOP_WORDS]
 
 
 def filter_feature(name: str, value: str) -> str:
@@ -63,7 +64,7 @@ def filter_feature(name: str, value: str) -> str:
 
 
 def features_of(
-    description: Description, source: str, title: str | None, reader: Reader
+    description: Description, source: str, title: str | None, language: English
 ) -> Features:
     found: Features = {}
 
@@ -72,31 +73,28 @@ def features_of(
             found[feature] = max(found.get(feature, 0), weight)
 
     caption = description.caption
-    about = [
-        t for t in (caption.text if caption else None, description.alt, description.sentence) if t
+    about = list(
+        filter(None, [caption.text if caption else None, description.alt, description.sentence])
+    )
+    groups: list[tuple[Sequence[str | None], float]] = [
+        (about, 1.0),
+        ([description.text, description.type], _OF_TEXT),
+        ([mention.text for mention in description.mentions[:3]], _OF_MENTION),
+        ([title, caption.credit if caption else None], _OF_TITLE),
     ]
-    texts = [(text, 1.0) for text in about] + [
-        (title or "", _OF_TITLE),
-        (description.text or "", _OF_TEXT),
-    ]
-    texts += [(mention.text, _OF_MENTION) for mention in description.mentions[:3]]
-    texts += [
-        ((caption.credit or "") if caption else "", _OF_TITLE),
-        (description.type or "", _OF_TEXT),
-    ]
-    for text, weight in texts:
-        add([f"word {stem(word)}" for word in words_in(text)], weight)
-    english = [text for text in about if reader.is_english(text)]
-    for reading in read_closely(english, reader):
-        add(list(bindings(reading, reader.lexicon)), 1)
-        for noun in reading.nouns:
-            add(_kinds(noun.senses[:1], reader.lexicon), _OF_KIND)
+    for texts, weight in groups:
+        add([f"word {stem(word)}" for text in texts if text for word in words_in(text)], weight)
+    english = [text for text in about if language.understands(text)]
+    for parse in parse_all(english, language):
+        add(list(bindings(parse, language.lexicon)), 1)
+        for noun in parse.nouns:
+            add(_kinds([sense.name for sense in noun.senses[:1]], language.lexicon), _OF_KIND)
     for facet in get_args(FacetName):
         term: Term
         for term in getattr(description.facets, facet):
             weight = min(0.4 + term.weight, 1) * (0.5 if facet == "perceptual" else 1)
             add([f"word {stem(word)}" for word in words_in(term.label)], weight)
-            kinds = _kinds([term.sense] if term.sense else [], reader.lexicon)
+            kinds = _kinds([term.sense] if term.sense else [], language.lexicon)
             add(kinds, _OF_KIND * weight)
             names = [term.label, term.label.split()[-1], *map(name_of_kind, kinds)]
             add([filter_feature(facet, name) for name in names], 1)
@@ -110,8 +108,8 @@ def _kinds(senses: list[str], lexicon: Lexicon) -> list[str]:
     return [
         f"kind {kind}"
         for sense in senses
-        for kind in sorted(lexicon.ancestors(sense))
-        if kind == sense or len(lexicon.ancestors(kind)) >= _TELLING_DEPTH - 1
+        for kind in sorted(lexicon.sense(sense).ancestors)
+        if kind == sense or len(lexicon.sense(kind).ancestors) >= _LEAST_DEPTH
     ]
 
 
@@ -120,51 +118,45 @@ def name_of_kind(kind: str) -> str:
     return kind.removeprefix("kind ").rsplit(".", 2)[0].replace("_", " ")
 
 
-def read_closely(texts: list[str], reader: Reader) -> list[Reading]:
+def parse_all(texts: list[str], language: English) -> list[Parse]:
     plain = [re.sub(r"\bsome(?:one|body)\b", "a person", text, flags=re.I) for text in texts]
-    return reader.read(plain, Topic(), closely=len(plain))
+    return language.parse(plain, fully=len(plain))
 
 
-def bindings(reading: Reading, lexicon: Lexicon, *, loosely: bool = False) -> dict[str, str]:
+def bindings(parse: Parse, lexicon: Lexicon, *, loosely: bool = False) -> dict[str, str]:
     """The features for which word goes with which, each with the words that it stands for.
 
     `loosely` lets a noun stand for the next broader one too, as "guy" does for "man".
     """
-    names = {noun.phrase: _names_of(noun, lexicon, loosely) for noun in reading.nouns}
+    names = [_names_of(noun, lexicon, loosely) for noun in parse.nouns]
     found = {}
-    for phrase, own in names.items():
-        *modifiers, head = phrase.label.lower().split()
-        is_one = reading.words[phrase.span.stop - 1].form == "NN"
-        counts = ["1"] if is_one else ["several", *([str(phrase.count)] if phrase.count else [])]
-        for attribute in [*phrase.attributes, *modifiers, *counts]:
+    for noun, own in zip(parse.nouns, names, strict=True):
+        *modifiers, head = noun.label.lower().split()
+        counts = ["1"] if noun.is_singular else ["several", *[str(noun.count)] * bool(noun.count)]
+        for attribute in [*noun.attributes, *modifiers, *counts]:
             kind = "count" if attribute in counts else "is"
             for name in own:
                 found[f"{kind} {_plain(attribute, lexicon)}|{name}"] = f"{attribute} {head}"
-    for link in reading.links:
-        said = f"{link.subject.label} – {link.predicate} – {link.object.label}"
-        if link.predicate == "have" and link.subject.label in words.MATERIALS:  # "A road of dirt".
-            found |= {
-                f"is {_plain(link.subject.label, lexicon)}|{n}": said for n in names[link.object]
-            }
-        for doer in names[link.subject]:
-            for other in names[link.object]:
-                found |= dict.fromkeys(
-                    _link_features(doer, link.predicate, other, link.is_action), said
-                )
+    for link in parse.links:
+        first, second = parse.nouns[link.subject].label, parse.nouns[link.object].label
+        said = f"{first} – {link.predicate} – {second}"
+        if link.predicate == "of" and second in words.MATERIALS:  # "A road of dirt".
+            found |= {f"is {_plain(second, lexicon)}|{name}": said for name in names[link.subject]}
+        for doer, other in product(names[link.subject], names[link.object]):
+            found |= dict.fromkeys(
+                _link_features(doer, link.predicate, other, link.is_action), said
+            )
     return found
 
 
 def _link_features(doer: str, predicate: str, other: str, is_action: bool) -> list[str]:
     verb, _, place = predicate.partition(" ")
-    if not is_action and (
-        not place or verb in words.PLACE_PREPOSITIONS or predicate in _SIDE_BY_SIDE
-    ):
+    if predicate == "have":  # "A horse's mane" is "the mane of a horse".
+        doer, other, verb, place = other, doer, "", "of"
+    elif not is_action and (not place or verb in words.PLACE_PREPOSITIONS | {"next", "close"}):
         verb, place = "", predicate
-    found = (
-        [f"does {doer}|{verb}", f"does {verb}|{other}", f"link {doer}|{verb}|{other}"]
-        if verb
-        else []
-    )
+    actions = [f"does {doer}|{verb}", f"does {verb}|{other}", f"link {doer}|{verb}|{other}"]
+    found = actions if verb else []
     if place in _SIDE_BY_SIDE:
         return [*found, f"link {min(doer, other)}|beside|{max(doer, other)}"]
     if place in _OPPOSITE:
@@ -175,18 +167,15 @@ def _link_features(doer: str, predicate: str, other: str, is_action: bool) -> li
 
 def _names_of(noun: Noun, lexicon: Lexicon, loosely: bool) -> set[str]:
     """Its last word, and what its synonyms have in common."""
-    last, senses = noun.phrase.label.lower().split()[-1], noun.senses[: 1 + loosely]
-    if loosely and senses:
-        senses += [broader.name() for broader in lexicon.wordnet.synset(senses[0]).hypernyms()]
-    return {stem(lexicon.base(last, "n") or last), *senses}
+    last, senses = noun.label.lower().split()[-1], [s.name for s in noun.senses[: 1 + loosely]]
+    broader = lexicon.synset(senses[0]).parents if loosely and senses else []
+    return {stem(lexicon.base(last, "n") or last), *senses, *broader}
 
 
 def _plain(attribute: str, lexicon: Lexicon) -> str:
     """One word for "big" and "large", or "grey" and "gray"."""
-    base = lexicon.base(attribute, "a")
-    if base is None:
+    if (sense := lexicon.first_sense(attribute, "a")) is None:
         return str(stem(attribute.lower()))
-    sense = lexicon.wordnet.synset(lexicon.senses(base, "a")[0][0])
-    head = sense.similar_tos()[0] if sense.pos() == "s" else sense
     # "Huge" is a way of being large, but red and blue are both ways of being chromatic.
-    return str((head if head.name() in _GRADED else sense).name())
+    head = lexicon.synset(sense.name).head
+    return head if head in _GRADED else sense.name

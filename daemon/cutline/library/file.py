@@ -30,6 +30,17 @@ MIGRATIONS = (
     CREATE TABLE erasures (count INTEGER NOT NULL);
     INSERT INTO erasures VALUES (0);
     """,
+    """
+    ALTER TABLE erasures RENAME TO rewrites;
+    ALTER TABLE descriptions RENAME COLUMN wording TO text_vector;
+    ALTER TABLE sightings RENAME COLUMN appeal TO hubness;
+    ALTER TABLE sightings ADD COLUMN text_model TEXT NOT NULL
+        DEFAULT 'google/siglip-base-patch16-224@7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed';
+    ALTER TABLE sightings ADD COLUMN features_version INTEGER NOT NULL DEFAULT 1;
+    CREATE INDEX sightings_by_indexer ON sightings (text_model, features_version);
+    UPDATE descriptions SET json = json_set(json, '$.caption.mismatch', json('true'))
+        WHERE instr(json_extract(json, '$.caption.clues'), 'does not seem to match the picture');
+    """,
 )
 _SETTINGS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1")
 _WAITING_SECONDS = 60

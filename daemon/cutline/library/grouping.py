@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from cutline.fusion.english import is_countable, plural
+from cutline.language.inflection import is_countable, plural
 from cutline.language.lexicon import Lexicon
 from cutline.library.entries import Group, Sighting, site_of_source
 from cutline.library.features import name_of_kind, stem, words_in
@@ -66,10 +66,8 @@ def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> d
     topics: dict[str, float] = {}
     if description.type not in (None, "photo", "blank"):
         topics[plural(str(description.type)) if description.type != "text" else "text"] = 0.6
-    for facet, terms in (
-        ("object", _in_front(description.facets.object, asked, lexicon)),
-        ("scene", description.facets.scene),
-    ):
+    things = _in_front(description.facets.object, asked, lexicon)
+    for facet, terms in (("object", things), ("scene", description.facets.scene)):
         for term in terms:
             # The page's word may be meant in another sense than the one chosen for it.
             weight = term.weight * (1 if "pixels" in term.evidence else 0.4)
@@ -79,7 +77,7 @@ def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> d
                 topics[plural(term.label) if is_thing else term.label] = 0.8 * weight
             if is_asked and "pixels" not in term.evidence:
                 continue
-            kinds = lexicon.ancestors(term.sense) if term.sense else frozenset()
+            kinds = _kinds(term, lexicon)
             for step, name in enumerate(n for kind, n in _TOPICS.items() if kind in kinds):
                 topics[name] = max(topics.get(name, 0), weight * _EACH_STEP_UP**step)
     # "Animals" says nothing of a hit for "animal", unless there is nothing else to say.
@@ -89,9 +87,13 @@ def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> d
     }
 
 
+def _kinds(term: Term, lexicon: Lexicon) -> frozenset[str]:
+    return lexicon.sense(term.sense).ancestors if term.sense else frozenset()
+
+
 def _in_front(terms: list[Term], asked: set[str], lexicon: Lexicon) -> list[Term]:
     """The things that were asked for, or else all but the backdrop."""
-    kinds = [(term, lexicon.ancestors(term.sense) if term.sense else frozenset()) for term in terms]
+    kinds = [(term, _kinds(term, lexicon)) for term in terms]
     sought = [
         term
         for term, own in kinds
@@ -102,9 +104,7 @@ def _in_front(terms: list[Term], asked: set[str], lexicon: Lexicon) -> list[Term
 
 
 def filters_for(sightings: list[Sighting]) -> dict[str, list[str]]:
-    counts: dict[str, Counter[str]] = {
-        name: Counter() for name in ("type", "object", "scene", "site")
-    }
+    counts = {name: Counter[str]() for name in ("type", "object", "scene", "site")}
     for sighting in sightings:
         facets = sighting.description.facets
         counts["type"][sighting.description.type or ""] += 1

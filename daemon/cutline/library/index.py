@@ -38,7 +38,7 @@ class _Segment:
         owners = np.repeat(np.arange(len(rows), dtype=np.int32) + first_row, counts)
         return cls(
             first_row,
-            np.array([(row.sighting, row.image, row.seen, row.appeal) for row in rows], COLUMNS),
+            np.array([row[:4] for row in rows], COLUMNS),
             _vectors([row.vector for row in rows]),
             features,
             np.cumsum([0, *counts]),
@@ -48,9 +48,7 @@ class _Segment:
         )
 
 
-COLUMNS = np.dtype(
-    [("sighting", np.int64), ("image", np.int64), ("seen", np.float64), ("appeal", np.float32)]
-)
+COLUMNS = np.dtype([("sighting", "i8"), ("image", "i8"), ("seen", "f8"), ("hubness", "f4")])
 
 
 def _vectors(packed: list[bytes | None]) -> Floats:
@@ -67,19 +65,19 @@ class Index:
         self._state = (-1, 0)
         self.columns = np.zeros(0, COLUMNS)
 
-    def wordings(self, rows: Integers) -> Floats:
+    def text_vectors(self, rows: Integers) -> Floats:
         numbers = self.columns["sighting"][rows].tolist()
-        stored = self._library.wordings(numbers)
+        stored = self._library.text_vectors(numbers, self._model)
         return _vectors([stored.get(number) for number in numbers])
 
     def refresh(self) -> None:
         state = self._library.state()
         if state == self._state:
             return
-        # Full segments stay as they are, unless something was erased.
-        is_erased = state[0] != self._state[0] or state[1] < self._state[1]
+        # Full segments stay as they are, unless something was erased or re-indexed.
+        is_rewritten = state[0] != self._state[0] or state[1] < self._state[1]
         segments = [
-            s for s in self._segments if len(s.columns) == _ROWS_A_SEGMENT and not is_erased
+            s for s in self._segments if len(s.columns) == _ROWS_A_SEGMENT and not is_rewritten
         ]
         self._segments = segments
         while True:

@@ -2,33 +2,21 @@
 
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 
 from cutline import folders
 from cutline.arrays import Floats
-from cutline.language.reader import Reader
-from cutline.library.features import bindings, key_of, read_closely, stem, words_in
+from cutline.language.english import English
+from cutline.library.features import bindings, key_of, parse_all, stem, words_in
 from cutline.library.index import Index, Postings
 
-CLUES = (
-    "pixels",
-    "rare words",
-    "words",
-    "is",
-    "count",
-    "does",
-    "link",
-    "pair",
-    "company",
-    "modesty",
-    "wording",
-)
+_BINDINGS = ("is", "count", "does", "link", "pair")
+CLUES = ("pixels", "rare words", "words", *_BINDINGS, "co-occurrence", "low hubness", "caption")
 
 _SENSES_TRIED = 2
 # What a picture without pixels is taken to have, if all the words fit.
-_UNSEEN_COSINE, _USUAL_APPEAL = 0.09, 0.1
-_FEEDBACK_ROWS, _COMPANIONS = 10, 8
+_UNSEEN_COSINE, _USUAL_HUBNESS = 0.09, 0.1
+_FEEDBACK_ROWS, _EXPANSION_TERMS = 10, 8
 
 
 @dataclass(frozen=True)
@@ -42,16 +30,16 @@ class Concept:
 
 def shipped_weights() -> Floats:
     """Fitted by `models/fit_search.py`."""
-    table = msgspec.json.decode(folders.table("search-weights.json").read_bytes())
+    table = folders.weights("search-weights", dict[str, float])
     return np.array([table[clue] for clue in CLUES], np.float32)
 
 
-def concepts_of(text: str, reader: Reader) -> list[Concept]:
-    (reading,) = read_closely([text], reader)
+def concepts_of(text: str, language: English) -> list[Concept]:
+    (parse,) = parse_all([text], language)
     kinds = {
-        stem(word): [f"kind {sense}" for sense in noun.senses[:_SENSES_TRIED]]
-        for noun in reading.nouns
-        for word in words_in(noun.phrase.label)[-1:]
+        stem(word): [f"kind {sense.name}" for sense in noun.senses[:_SENSES_TRIED]]
+        for noun in parse.nouns
+        for word in words_in(noun.label)[-1:]
     }
     words = {stem(word): word for word in words_in(text)}
     found = [
@@ -59,7 +47,7 @@ def concepts_of(text: str, reader: Reader) -> list[Concept]:
         for root, word in words.items()
     ]
     bound: dict[tuple[str, str], list[str]] = {}
-    for feature, said in bindings(reading, reader.lexicon, loosely=True).items():
+    for feature, said in bindings(parse, language.lexicon, loosely=True).items():
         bound.setdefault((feature.partition(" ")[0], said), []).append(feature)
     return found + [Concept(clue, said, features) for (clue, said), features in bound.items()]
 
@@ -85,10 +73,10 @@ def clues_for(concepts: list[Concept], index: Index, cosines: Floats) -> tuple[F
             wanted += 1 + rarity
         elif concept.clue in ("is", "link"):
             covered[rows] += 1  # It vouches for words that were met by their synonyms.
-    coverage, appeal = np.minimum(covered / wanted, 1), index.columns["appeal"]
+    coverage, hubness = np.minimum(covered / wanted, 1), index.columns["hubness"]
     clues["pixels"] += np.where(cosines == 0, _UNSEEN_COSINE * coverage, cosines)
-    clues["company"] += _company(clues["words"], index)
-    clues["modesty"] -= np.where(np.isnan(appeal), _USUAL_APPEAL, appeal)
+    clues["co-occurrence"] += _cooccurrence(clues["words"], index)
+    clues["low hubness"] -= np.where(np.isnan(hubness), _USUAL_HUBNESS, hubness)
     return table, coverage
 
 
@@ -106,22 +94,22 @@ def _rarity(frequency: int, count: int) -> float:
     return float(np.log((count + 1) / (max(frequency, 1) - 0.5)) / np.log(2 * count + 2))
 
 
-def _company(matches: Floats, index: Index) -> Floats:
+def _cooccurrence(matches: Floats, index: Index) -> Floats:
     """The features that occur together with the query's, in the images that match it best.
 
     It is the co-occurrence representation of Escalante et al., cut down to its largest terms.
     """
-    company, count = np.zeros_like(matches), len(matches)
+    scores, count = np.zeros_like(matches), len(matches)
     candidates = np.flatnonzero(matches >= max(0.5 * matches.max(), 1e-6))
     best = candidates[np.argsort(-matches[candidates], kind="stable")[:_FEEDBACK_ROWS]]
     if len(best) < 3:
-        return company
+        return scores
     keys, times = np.unique(
         np.concatenate([index.features_of(n)["key"] for n in best]), return_counts=True
     )
     keys, shared = keys[times > 2], times[times > 2] / len(best)
     lifts = shared * np.log(np.maximum(shared * count / index.frequencies(keys), 1))
-    for position in np.argsort(-lifts, kind="stable")[:_COMPANIONS]:
+    for position in np.argsort(-lifts, kind="stable")[:_EXPANSION_TERMS]:
         rows, weights = index.postings(keys[position])
-        company[rows] += weights * lifts[position] / (np.log(count) * _COMPANIONS)
-    return company
+        scores[rows] += weights * lifts[position] / (np.log(count) * _EXPANSION_TERMS)
+    return scores

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from cutline.arrays import Floats, Mask
 from cutline.errors import UsageError
@@ -12,35 +13,41 @@ from cutline.library.entries import Found, Group, Hit, Search, Sighting
 from cutline.library.features import filter_feature, key_of, name_of_kind, words_in
 from cutline.library.grouping import filters_for, group
 from cutline.library.index import Index
-from cutline.library.keeping import embedding_model
+from cutline.library.indexing import INDEXER, reindex, unpacked
 from cutline.library.query import Query, parse_query
 from cutline.library.ranking import Concept, clues_for, concepts_of, shipped_weights
 from cutline.library.store import Library
-from cutline.vision.exposure import Exposure
 
 if TYPE_CHECKING:
-    from cutline.fusion.describer import Describer
+    from cutline.engine import Engine
 
 # A hit has this share of the query's words, or pixels that fit the query well enough.
 _MOST_WORDS = 0.4
 _LOOKS_A_LITTLE_LIKE_IT = 0.04
 _SIMILAR = 0.7
-_READ_CLOSELY = 100
+_RERANKED = 100
+# A small library is re-indexed before its first search. A large one does not hold that up.
+_REINDEXING_SECONDS = 3
 
 
-def _likeness_needed(text: str) -> float:
+def _similarity_needed(text: str) -> float:
     """A right picture is less like one word than like a sentence that describes it."""
     return 0.07 if len(words_in(text)) > 1 else 0.06
 
 
 class Searcher:
-    def __init__(self, library: Library, describer: "Describer") -> None:
-        self._library, self._describer = library, describer
-        self.index = Index(library, embedding_model())
+    def __init__(self, engine: "Engine") -> None:
+        self._library, self._engine = Library(), engine
+        self.index = Index(self._library, INDEXER.model)
         self._weights = shipped_weights()
 
     def search(self, search: Search) -> Found:
         """With neither words nor an image to go by, the latest come first."""
+        stale = reindex(self._engine, _REINDEXING_SECONDS)
+        with self._library:
+            return replace(self._search(search), stale=stale)
+
+    def _search(self, search: Search) -> Found:
         query, limit, like = parse_query(search.q), search.limit, search.image or search.like
         self.index.refresh()
         seen = self.index.columns["seen"]
@@ -49,28 +56,28 @@ class Searcher:
         allowed = self._allowed(query)
         scores: Floats = np.linspace(0, 1, len(seen), dtype=np.float32)
         concepts: list[Concept] = []
-        cosines = likeness = np.zeros(len(seen), np.float32)
+        cosines = similarity = np.zeros(len(seen), np.float32)
         if query.text:
-            concepts = concepts_of(query.text, self._describer.reader)
+            concepts = concepts_of(query.text, self._engine.language)
             scores, cosines, fits = self._by_words(query.text, concepts, allowed)
             allowed &= fits
         if like is not None:
-            likeness = self.index.cosines(self._vector_of(like))
-            allowed &= likeness >= _SIMILAR
-            scores = likeness + (scores / self._weights[0] if query.text else 0)
+            similarity = self.index.cosines(self._vector_of(like))
+            allowed &= similarity >= _SIMILAR
+            scores = similarity + (scores / self._weights[0] if query.text else 0)
 
         hits, sightings = [], []
         for row, sighting in self._best(scores, allowed, limit):
             why = [*self._reasons(row, concepts), *(f"{n}: {v}" for n, v in query.filters)]
             why += ["the picture looks like it"] * bool(
-                cosines[row] >= _likeness_needed(query.text)
+                cosines[row] >= _similarity_needed(query.text)
             )
-            why += [f"{likeness[row]:.0%} like the given image"] * (like is not None)
+            why += [f"{similarity[row]:.0%} like the given image"] * (like is not None)
             hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
             sightings.append(sighting)
         if query.text or like is not None:
             descriptions = [sighting.description for sighting in sightings]
-            groups = group(descriptions, query.text, self._describer.reader.lexicon)
+            groups = group(descriptions, query.text, self._engine.language.lexicon)
         else:
             groups = [Group("the latest", list(range(len(hits))))] if hits else []
         return Found(hits, groups, filters_for(sightings), query.scope())
@@ -88,29 +95,28 @@ class Searcher:
         self, text: str, concepts: list[Concept], allowed: Mask
     ) -> tuple[Floats, Floats, Mask]:
         """The scores, the cosines with the pixels, and which fit at all."""
-        (vector,) = self._describer.eyes.encoders.embed_texts([text])
+        vector = self._engine.embed_text(text)
         cosines = self.index.cosines(vector)
         clues, coverage = clues_for(concepts, self.index, cosines)
         fits = coverage >= _MOST_WORDS
         # To the model, any string of letters looks a little like something.
-        known = [
-            self._describer.reader.lexicon.knows(word) for word in words_in(text) if len(word) > 2
-        ]
+        lexicon = self._engine.language.lexicon
+        known = [lexicon.knows(word) for word in words_in(text) if len(word) > 2]
         if known and np.mean(known) > 0.5:
-            fits |= cosines >= _likeness_needed(text)
+            fits |= cosines >= _similarity_needed(text)
             fits |= (cosines >= _LOOKS_A_LITTLE_LIKE_IT) & (coverage >= _MOST_WORDS / 2)
         scores = self._weights @ clues
         rows = np.flatnonzero(fits & allowed)
-        rows = rows[np.argsort(-scores[rows], kind="stable")[:_READ_CLOSELY]]
-        scores[rows] += self._weights[-1] * (self.index.wordings(rows) @ vector).clip(0)
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:_RERANKED]]
+        scores[rows] += self._weights[-1] * (self.index.text_vectors(rows) @ vector).clip(0)
         return scores, cosines, fits
 
     def _vector_of(self, like: bytes | int) -> Floats:
         if isinstance(like, bytes):
-            return self._describer.eyes.embedded(Exposure(like))[0]
-        if (vector := self._library.vector(like)) is None:
+            return self._engine.analyse(like).embedding
+        if (vector := self._library.vector(like, INDEXER.model)) is None:
             raise UsageError(f"the library has no pixels of an image {like}")
-        return np.frombuffer(vector, "<f2").astype(np.float32)
+        return unpacked(vector)
 
     def _best(self, scores: Floats, allowed: Mask, limit: int) -> Iterator[tuple[int, Sighting]]:
         """Each image once, at its best sighting."""
@@ -120,11 +126,8 @@ class Searcher:
             first, rows = rows[order[: 2 * limit]], rows[order[2 * limit :]]
             for row in sorted(first.tolist(), key=lambda row: (-scores[row], -row)):
                 number, image, *_ = self.index.columns[row].tolist()
-                if (
-                    len(images) < limit
-                    and image not in images
-                    and (found := self._library.sighting(number))
-                ):
+                is_wanted = len(images) < limit and image not in images
+                if is_wanted and (found := self._library.sighting(number)):
                     images.add(image)
                     yield row, found
 

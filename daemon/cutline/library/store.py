@@ -3,17 +3,23 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
 from cutline import folders
 from cutline.errors import LibraryError
 from cutline.library import duplicates, file
-from cutline.library.entries import Entry, Keepsake, Sighting, site_of_source
+from cutline.library.entries import (
+    Entry,
+    IndexedImage,
+    Indexer,
+    SearchData,
+    Sighting,
+    site_of_source,
+)
 from cutline.library.revisits import without_loss
 from cutline.library.selection import Selection, address_filter
 from cutline.logins import without_login
@@ -22,16 +28,24 @@ from cutline.records import Description
 _DUPLICATES_TRIED = 8
 # Erasing a sighting takes up to so much free space, until the journal has been emptied.
 _BYTES_A_SIGHTING = 400_000
+# As two ranges, which the index can serve.
+_IS_STALE = "(text_model, features_version) < (?, ?) OR (text_model, features_version) > (?, ?)"
 
 
-@dataclass(frozen=True)
-class IndexRow:
+class IndexRow(NamedTuple):
     sighting: int
     image: int
     seen: float
+    hubness: float | None
     features: bytes
-    appeal: float | None
     vector: bytes | None
+
+
+def is_empty() -> bool:
+    if not folders.library().exists():
+        return True
+    with Library() as library:
+        return not library.state()[1]
 
 
 def forget(selection: Selection) -> int:
@@ -57,10 +71,10 @@ class Library:
     def __exit__(self, *error: object) -> None:
         self._db.close()
 
-    def keep(self, source: str, title: str | None, keepsakes: Sequence[Keepsake]) -> list[int]:
+    def keep(self, source: str, title: str | None, images: Sequence[IndexedImage]) -> list[int]:
         """The images' ids. Once it returns they are on the disk."""
         with self._writing():
-            return [self._keep(without_login(source), title, keepsake) for keepsake in keepsakes]
+            return [self._keep(without_login(source), title, image) for image in images]
 
     def forget(self, selection: Selection) -> int:
         """Erases sightings, and the images that have no other. Returns how many sightings."""
@@ -75,7 +89,7 @@ class Library:
             with self._writing():
                 for sighting, image in matches[start : start + at_once]:
                     self._erase(sighting, image)
-                self._db.execute("UPDATE erasures SET count = count + 1")
+                self._db.execute("UPDATE rewrites SET count = count + 1")
             self._all("PRAGMA wal_checkpoint")
         try:
             # Rows that once moved between pages have left copies, which only a rewrite clears.
@@ -92,22 +106,45 @@ class Library:
     def sources(self) -> set[str]:
         return {source for (source,) in self._all("SELECT DISTINCT source FROM sightings")}
 
-    def kept_as(self, source: str, description: Description, thumbnail: bytes) -> int | None:
+    def kept_as(self, source: str, seen: Description, thumbnail: Callable[[], bytes]) -> int | None:
         """The id of this picture, if it has been kept from this page."""
         query = """SELECT image FROM sightings JOIN images i ON i.id = image
             WHERE key = ? AND source = ?"""
-        key = self._key_of(description, thumbnail)
-        found: int | None = self._one(query, key, without_login(source))
+        found: int | None = self._one(query, self._key_of(seen, thumbnail), without_login(source))
         return found
 
     def count(self) -> int:
         return int(self._one("SELECT count(*) FROM images"))
 
     def state(self) -> tuple[int, int]:
-        """How often anything was erased, and the latest sighting."""
-        return self._one("SELECT count FROM erasures"), self._one(
-            "SELECT max(id) FROM sightings"
-        ) or 0
+        """How often anything was erased or re-indexed, and the latest sighting."""
+        latest = self._one("SELECT max(id) FROM sightings") or 0
+        return self._one("SELECT count FROM rewrites"), latest
+
+    def count_stale(self, current: Indexer) -> int:
+        return int(self._one(f"SELECT count(*) FROM sightings WHERE {_IS_STALE}", *current * 2))
+
+    def stale(self, current: Indexer, most: int) -> list[tuple[int, int, Sighting]]:
+        """Sightings that another indexer made, each after its own id and its image's."""
+        query = f"SELECT id, image FROM sightings WHERE {_IS_STALE} LIMIT ?"
+        rows = self._all(query, *current * 2, most)
+        return [(n, image, seen) for n, image in rows for seen in self._sightings("id = ?", n)]
+
+    def reindex(self, sighting: int, data: SearchData) -> None:
+        with self._writing():
+            self._db.execute(
+                """UPDATE sightings SET text_model = ?, features_version = ?, features = ?,
+                hubness = ? WHERE id = ?""",
+                [*data.indexer, data.features, data.hubness, sighting],
+            )
+            query = "UPDATE descriptions SET text_vector = ? WHERE sighting = ?"
+            self._db.execute(query, [data.text_vector, sighting])
+            self._db.execute("UPDATE rewrites SET count = count + 1")
+
+    def replace_vector(self, image: int, model: str, vector: bytes) -> None:
+        self._all(
+            "UPDATE embeddings SET model = ?, vector = ? WHERE image = ?", model, vector, image
+        )
 
     def thumbnail(self, image: int) -> bytes | None:
         found: bytes | None = self._one("SELECT jpeg FROM thumbnails WHERE image = ?", image)
@@ -116,20 +153,22 @@ class Library:
     def has_thumbnail(self, image: int) -> bool:
         return bool(self._one("SELECT 1 FROM thumbnails WHERE image = ?", image))
 
-    def vector(self, image: int) -> bytes | None:
-        found: bytes | None = self._one("SELECT vector FROM embeddings WHERE image = ?", image)
+    def vector(self, image: int, model: str) -> bytes | None:
+        """Here and below, vectors of any other model cannot be compared, and are left out."""
+        query = "SELECT vector FROM embeddings WHERE image = ? AND model = ?"
+        found: bytes | None = self._one(query, image, model)
         return found
 
     def index_rows(self, after: int, most: int, model: str) -> list[IndexRow]:
-        """Vectors of any other model cannot be compared, and are left out."""
-        query = """SELECT id, s.image, seen, features, appeal, vector FROM sightings s
+        query = """SELECT id, s.image, seen, hubness, features, vector FROM sightings s
             LEFT JOIN embeddings e ON e.image = s.image AND model = ?
             WHERE id > ? ORDER BY id LIMIT ?"""
         return [IndexRow(*row) for row in self._all(query, model, after, most)]
 
-    def wordings(self, sightings: list[int]) -> dict[int, bytes]:
-        query = "SELECT sighting, wording FROM descriptions JOIN json_each(?) ON sighting = value"
-        return dict(self._all(query, str(sightings)))
+    def text_vectors(self, sightings: list[int], model: str) -> dict[int, bytes]:
+        query = """SELECT s.id, text_vector FROM json_each(?) CROSS JOIN sightings s ON s.id = value
+            JOIN descriptions ON sighting = s.id WHERE text_model = ?"""
+        return dict(self._all(query, str(sightings), model))
 
     def sighting(self, number: int) -> Sighting | None:
         return next(self._sightings("id = ?", number), None)
@@ -149,57 +188,54 @@ class Library:
             described = msgspec.json.decode(description, type=Description)
             yield Sighting(source, title, seen, msgspec.json.decode(models), described)
 
-    def _keep(self, source: str, title: str | None, keepsake: Keepsake) -> int:
-        run, place = self._db.execute, f"{source}#{keepsake.position}"
-        key = self._key_of(keepsake.description, keepsake.thumbnail) or place
+    def _keep(self, source: str, title: str | None, new: IndexedImage) -> int:
+        run, place = self._db.execute, f"{source}#{new.position}"
+        key = self._key_of(new.description, lambda: new.thumbnail) or place
         run("INSERT OR IGNORE INTO images (key) VALUES (?)", [key])
         (image,) = run("SELECT id FROM images WHERE key = ?", [key]).fetchone()
-        if keepsake.thumbnail and keepsake.vector:
+        if new.thumbnail and new.vector:
             # A duplicate's pixels never replace those that are there.
-            put = "REPLACE" if key == keepsake.description.sha256 else "INSERT OR IGNORE"
-            run(f"{put} INTO thumbnails VALUES (?, ?)", [image, keepsake.thumbnail])
-            run(f"{put} INTO embeddings VALUES (?, ?, ?)", [image, keepsake.model, keepsake.vector])
+            put = "REPLACE" if key == new.description.sha256 else "INSERT OR IGNORE"
+            run(f"{put} INTO thumbnails VALUES (?, ?)", [image, new.thumbnail])
             run(
-                """DELETE FROM images WHERE key = ?
-                AND EXISTS (SELECT 1 FROM sightings WHERE image = images.id AND url = ?)""",
-                [place, keepsake.description.url],
+                f"{put} INTO embeddings VALUES (?, ?, ?)",
+                [image, new.data.indexer.model, new.vector],
             )
-        query = """SELECT id, features, wording FROM sightings JOIN descriptions ON sighting = id
-            WHERE image = ? AND source = ?"""
-        for number, features, wording in self._all(query, image, source):
+            query = """DELETE FROM images WHERE key = ?
+                AND EXISTS (SELECT 1 FROM sightings WHERE image = images.id AND url = ?)"""
+            run(query, [place, new.description.url])
+        query = """SELECT id, text_model, features_version, features, text_vector, hubness
+            FROM sightings JOIN descriptions ON sighting = id WHERE image = ? AND source = ?"""
+        for number, model, version, *rest in self._all(query, image, source):
             if earlier := self.sighting(number):
-                keepsake = without_loss(keepsake, earlier, features, wording)
-        description = keepsake.description
+                new = without_loss(new, earlier, SearchData(Indexer(model, version), *rest))
         run("DELETE FROM sightings WHERE image = ? AND source = ?", [image, source])
-        sighting = run(
-            "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                image,
-                source,
-                site_of_source(source),
-                time.time(),
-                keepsake.features,
-                keepsake.appeal,
-                description.url,
-            ],
+        data, where = new.data, [image, source, site_of_source(source), time.time()]
+        row = [*where, data.features, data.hubness, new.description.url, *data.indexer]
+        number = run(
+            "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
         ).lastrowid
-        texts = (msgspec.json.encode(part).decode() for part in (keepsake.models, description))
+        texts = (msgspec.json.encode(part).decode() for part in (new.models, new.description))
         run(
             "INSERT INTO descriptions VALUES (?, ?, ?, ?, ?)",
-            [sighting, keepsake.wording, title, *texts],
+            [number, data.text_vector, title, *texts],
         )
         return int(image)
 
-    def _key_of(self, description: Description, thumbnail: bytes | None) -> str | None:
+    def _key_of(
+        self, description: Description, thumbnail: Callable[[], bytes | None]
+    ) -> str | None:
         """That of its own bytes, unless they are new and the same picture is here in others."""
         is_known = self._one("SELECT id FROM images WHERE key = ?", description.sha256)
-        if thumbnail and not is_known and description.url.startswith("http"):
-            query = """SELECT s.id, key, jpeg FROM sightings s JOIN images i ON i.id = s.image
-                JOIN thumbnails t ON t.image = s.image WHERE url = ? ORDER BY s.id DESC LIMIT ?"""
-            for number, key, other in self._all(query, description.url, _DUPLICATES_TRIED):
+        query = """SELECT s.id, key, jpeg FROM sightings s JOIN images i ON i.id = s.image
+            JOIN thumbnails t ON t.image = s.image WHERE url = ? ORDER BY s.id DESC LIMIT ?"""
+        is_open = not is_known and description.url.startswith("http")
+        rivals = self._all(query, description.url, _DUPLICATES_TRIED) if is_open else []
+        if rivals and (own := thumbnail()):
+            for number, key, other in rivals:
                 seen = self.sighting(number)
                 is_other = not seen or duplicates.read_differently(description, seen.description)
-                if not is_other and duplicates.look_the_same(thumbnail, other):
+                if not is_other and duplicates.look_the_same(own, other):
                     return str(key)
         return description.sha256
 

@@ -9,18 +9,19 @@ from cutline.page.snapshot import TEXT, Snapshot
 _MOST_NODES = 8000
 
 
-def main_text(snapshot: Snapshot) -> str:
-    if not any(node.tag == TEXT for node in snapshot.nodes):
+def main_text(html: str) -> str:
+    if not html:
         return ""
     with warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "SOCKS support"
-        )  # For its downloader, which we never use.
+        warnings.filterwarnings("ignore", "SOCKS support")  # Its downloader is never used.
         import trafilatura
-    return trafilatura.extract(_as_html(snapshot), fast=True, include_comments=False) or ""
+    return trafilatura.extract(html, fast=True, include_comments=False) or ""
 
 
-def _as_html(snapshot: Snapshot) -> str:
+def opening_html(snapshot: Snapshot) -> str:
+    """With only the attributes that tell main text from the rest. Empty if there is no text."""
+    if not any(node.tag == TEXT for node in snapshot.nodes):
+        return ""
     nodes = snapshot.nodes[:_MOST_NODES]
     parts = ["<html><body>"]
     open_elements: list[tuple[int, str]] = []

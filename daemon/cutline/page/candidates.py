@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from cutline.clues import Strengths
 from cutline.page import geometry, marks
 from cutline.page.blocks import Block
 from cutline.page.geometry import Bearing
@@ -10,7 +11,6 @@ from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import Passage, Passages
 from cutline.page.tree import Tree
-from cutline.page.weighing import Strengths
 from cutline.records import Box
 
 _LOOK_AHEAD = 8

@@ -4,56 +4,56 @@ from math import exp
 
 from cutline.page import geometry
 from cutline.page.candidates import Candidate, candidates_for
-from cutline.page.clues import consensus, position, structure, typography, wording
+from cutline.page.clues import consensus, phrasing, position, structure, typography
 from cutline.page.layout import Layout
 from cutline.page.passages import Passages
 from cutline.page.referring import references_in
-from cutline.page.weighing import ModeWeights, PageModel
+from cutline.page.weights import ModeWeights, PageModel
 from cutline.records import Caption
 
-_ALWAYS = (structure.CLUES, wording.CLUES, typography.CLUES)
+_ALWAYS = (structure.CLUES, phrasing.CLUES, typography.CLUES)
 _IF_DRAWN = (position.CLUES, typography.DRAWN_CLUES)
-_WORDING = {
+_REASONS = {
     name: words
     for clues in (*_ALWAYS, *_IF_DRAWN, consensus.CLUES)
-    for name, words in clues.wording.items()
+    for name, words in clues.reasons.items()
 }
 _MOST_REASONS = 4
 _CLOSE_SECOND = 0.2
 
-Ballot = list[Candidate]
+CandidateSet = list[Candidate]
 """The candidates of one image. They compete with one another, and with "no caption"."""
 
 
 def find_captions(layout: Layout, passages: Passages, model: PageModel) -> list[Candidate]:
     """The winning candidate of each image that has a caption."""
-    ballots = draw_up_ballots(layout, passages)
-    weigh(ballots, model.first_look)
-    add_consensus(ballots)
-    weigh(ballots, model.second_look)
-    return winners(ballots)
+    sets = candidate_sets(layout, passages)
+    weigh(sets, model.first_look)
+    add_consensus(sets)
+    weigh(sets, model.second_look)
+    return winners(sets)
 
 
-def draw_up_ballots(layout: Layout, passages: Passages) -> list[Ballot]:
-    ballots = [candidates_for(layout, passages, image) for image in layout.subjects]
-    for ballot in ballots:
-        for candidate in ballot:
+def candidate_sets(layout: Layout, passages: Passages) -> list[CandidateSet]:
+    sets = [candidates_for(layout, passages, image) for image in layout.subjects]
+    for rivals in sets:
+        for candidate in rivals:
             for clues in _ALWAYS + _IF_DRAWN if candidate.bearing else _ALWAYS:
                 candidate.strengths |= clues.measure(candidate)
-    return [ballot for ballot in ballots if ballot]
+    return [rivals for rivals in sets if rivals]
 
 
-def weigh(ballots: list[Ballot], weights: ModeWeights) -> None:
-    for ballot in ballots:
-        for candidate in ballot:
+def weigh(sets: list[CandidateSet], weights: ModeWeights) -> None:
+    for rivals in sets:
+        for candidate in rivals:
             candidate.score = weights.score(candidate.strengths, drawn=bool(candidate.bearing))
-        total = 1 + sum(exp(candidate.score) for candidate in ballot)
-        for candidate in ballot:
+        total = 1 + sum(exp(candidate.score) for candidate in rivals)
+        for candidate in rivals:
             candidate.probability = exp(candidate.score) / total
 
 
-def add_consensus(ballots: list[Ballot]) -> None:
-    candidates = [candidate for ballot in ballots for candidate in ballot]
+def add_consensus(sets: list[CandidateSet]) -> None:
+    candidates = [candidate for rivals in sets for candidate in rivals]
     page = consensus.Consensus(candidates)
     for candidate in candidates:
         in_context = consensus.InContext(candidate, page, page.strongest[candidate.passage])
@@ -61,10 +61,10 @@ def add_consensus(ballots: list[Ballot]) -> None:
         candidate.strengths = consensus.CLUES.measure(in_context)
 
 
-def winners(ballots: list[Ballot]) -> list[Candidate]:
+def winners(sets: list[CandidateSet]) -> list[Candidate]:
     found = []
-    for ballot in ballots:
-        leader, *others = sorted(ballot, key=lambda candidate: -candidate.score)
+    for rivals in sets:
+        leader, *others = sorted(rivals, key=lambda candidate: -candidate.score)
         if leader.probability >= 0.5 and not _points_away(leader):
             leader.rival = next((c for c in others if c.probability >= _CLOSE_SECOND), None)
             found.append(leader)
@@ -91,10 +91,10 @@ def caption_of(winner: Candidate, passages: Passages, model: PageModel) -> Capti
     support = {
         name: strength * weights[name]
         for name, strength in (winner.own_strengths | winner.strengths).items()
-        if strength >= 0.5 and _WORDING[name]
+        if strength >= 0.5 and _REASONS[name]
     }
     strongest = sorted(support, key=support.__getitem__, reverse=True)[:_MOST_REASONS]
-    reasons = [_WORDING[name] for name in strongest if support[name] > 0]
+    reasons = [_REASONS[name] for name in strongest if support[name] > 0]
     credit = winner.passage.credit or _credit_nearby(winner, passages)
     return Caption(winner.passage.text, credit or None, round(winner.probability, 3), reasons)
 

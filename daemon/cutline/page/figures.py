@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from cutline.page import marks
+from cutline.page.addresses import as_recorded
+from cutline.page.article import opening_html
 from cutline.page.candidates import Candidate
 from cutline.page.captions import caption_of, find_captions
 from cutline.page.credits import split_credit
@@ -16,12 +19,13 @@ from cutline.page.mentions import Mentions
 from cutline.page.passages import Passage, Passages
 from cutline.page.segments import Segments
 from cutline.page.shared_captions import parts_of
+from cutline.page.site import SiteProfile, boilerplate
 from cutline.page.snapshot import Snapshot
-from cutline.page.weighing import PageModel, fitted_model
-from cutline.records import Caption, Evidence, Mention, PageWords
+from cutline.page.weights import PageModel, fitted_model
+from cutline.records import Caption, Description, Evidence, ImageContext, Mention
 
 # A caption this sure makes content of an image that looks like decoration.
-_REDEEMING = 0.85
+_SURE_OF_CAPTION = 0.85
 
 
 @dataclass(slots=True)
@@ -37,40 +41,56 @@ class Figure:
 
 class Figures:
     def __init__(
-        self, snapshot: Snapshot, asked: int | None = None, model: PageModel | None = None
+        self,
+        snapshot: Snapshot,
+        asked: int | None = None,
+        site: SiteProfile = frozenset(),
+        model: PageModel | None = None,
     ) -> None:
         model = model or fitted_model()
-        self._layout = layout = Layout(snapshot, model.role, asked)
-        passages = Passages(layout)
+        self._snapshot, self._layout = snapshot, (layout := Layout(snapshot, model.role, asked))
+        passages, odds = Passages(layout), layout.content_odds
         winners = [
             winner
             for winner in find_captions(layout, passages, model)
-            if layout.content_odds[winner.image.number] > 0 or winner.probability >= _REDEEMING
+            if odds[winner.image.number] > 0 or winner.probability >= _SURE_OF_CAPTION
         ]
+        repeated = boilerplate(snapshot, layout.subjects, winners, site)
+        winners = [winner for winner in winners if winner.image not in repeated]
         captions = {winner.image: caption_of(winner, passages, model) for winner in winners}
         rivals = {w.image: caption_of(w.rival, passages, model) for w in winners if w.rival}
         for image, part in _shared_parts(winners).items():
             captions[image] = replace(captions[image], text=part)
-        content = [i for i in layout.subjects if layout.content_odds[i.number] > 0 or i in captions]
-        mentions = Mentions(layout, content, winners).by_image()
-        is_content = set(content)
+        content = {i: None for i in layout.subjects if odds[i.number] > 0 or i in captions}
+        content = {image: None for image in content if image not in repeated}
+        mentions = Mentions(layout, list(content), winners).by_image()
         self.all = [
-            Figure(
-                image,
-                image in is_content,
-                captions.get(image),
-                mentions.get(image, []),
-                rivals.get(image),
-            )
-            for image in layout.images
+            Figure(i, i in content, captions.get(i), mentions.get(i, []), rivals.get(i))
+            for i in layout.images
         ]
         self._caption_blocks = {
             w.image: [layout.blocks.all[n] for n in w.passage.blocks] for w in winners
         }
         self._segments = Segments(layout, {n for winner in winners for n in winner.passage.blocks})
 
-    def words_about(self, figure: Figure) -> PageWords:
-        """All the page's text that may tell of an image, the most telling first."""
+    @cached_property
+    def html(self) -> str:
+        return opening_html(self._snapshot)
+
+    def description_of(self, figure: Figure) -> Description:
+        image = figure.image
+        return Description(
+            index=self._snapshot.pictures[image.number].index,
+            url=as_recorded(image.url),
+            kind=image.kind,
+            box=image.box,
+            role="content" if figure.is_content else "decorative",
+            alt=image.alt,
+            caption=figure.caption,
+            mentions=figure.mentions,
+        )
+
+    def context_of(self, figure: Figure, description: Description) -> ImageContext:
         tree, blocks, image = self._layout.tree, self._layout.blocks, figure.image
         link = tree.enclosing(image.node, marks.LINK)
         linked = blocks.inside(link)[:2] if link is not None else range(0)
@@ -86,9 +106,9 @@ class Figures:
         texts += [("context", blocks.text(block.pieces)) for block in context]
         texts += [("title", tree.snapshot.title)]
         stressed = self._segments.stressed([*self._caption_blocks.get(image, []), *context])
-        return PageWords(
-            [(evidence, text) for evidence, text in texts if text], stressed, figure.rival_caption
-        )
+        if rival := figure.rival_caption:  # It is shown only if the pixels prefer it.
+            rival = replace(rival, clues=[*rival.clues, "fits the picture best"])
+        return ImageContext(image.number, description, [t for t in texts if t[1]], stressed, rival)
 
 
 def _shared_parts(winners: list[Candidate]) -> dict[Image, str]:

@@ -15,7 +15,7 @@ from cutline.page.images import Image, image_of
 from cutline.page.roles import CERTAIN, Roles
 from cutline.page.snapshot import Snapshot, Style
 from cutline.page.tree import Tree
-from cutline.page.weighing import ModeWeights
+from cutline.page.weights import ModeWeights
 
 OPENING = 30
 """Two texts that agree in this many characters are taken for one."""

@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from math import log2
 
+from cutline.clues import Clues, Strengths
 from cutline.page import marks
 from cutline.page.images import Image
 from cutline.page.tree import Tree
-from cutline.page.weighing import Clues, ModeWeights, Strengths
+from cutline.page.weights import ModeWeights
 from cutline.page.words import any_of
 
 CERTAIN = 20.0

@@ -13,8 +13,8 @@ from pypi_simple import PyPISimple
 from rattler import Channel
 
 from cutline.errors import ModelError
-from cutline.runtime.manifest import Model, PinnedFile
-from cutline.runtime.seal import checksum_of
+from cutline.runtime.checksums import checksum_of
+from cutline.runtime.model import Pin
 
 # A stall is an attempt that gets no further than one before it.
 _MOST_STALLS = 3
@@ -23,47 +23,48 @@ _CONNECTING_SECONDS, _SILENT_SECONDS = 15, 300
 _FAILURES = (httpx.HTTPError, requests.RequestException, OfflineModeIsEnabled)
 
 
-def download(model: Model, file: PinnedFile, folder: Path, advance: Callable[[int], None]) -> None:
-    """Put `file` into `folder`, telling `advance` how many of its bytes are there."""
-    path = folder / file.name
+def download(
+    pin: Pin, path: Path, size: int, checksum: str, report: Callable[[int, int], None]
+) -> None:
+    """`report` is told how many bytes are there, and of how many."""
     path.touch()
     furthest, stalls = path.stat().st_size, 0
-    while path.stat().st_size < file.size:
+    while path.stat().st_size < size:
         try:
-            _fetch_rest(_address(model, file), path, advance)
+            _fetch_rest(_address(pin, path.name), path, lambda done: report(done, size))
             break
         except _FAILURES as error:
             stalls = 0 if path.stat().st_size > furthest else stalls + 1
             furthest = max(furthest, path.stat().st_size)
             if stalls == _MOST_STALLS or _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
                 raise ModelError(
-                    f"could not download {file.name} of {model.source} from {model.origin}: "
+                    f"could not download {path.name} of {pin.source} from {pin.origin}: "
                     f"{_cause(error)}. Check the connection and try again; the download goes on "
                     "where it stopped. To work offline, copy a filled models folder from another "
                     "machine and set CUTLINE_MODELS to it."
                 ) from error
             time.sleep(stalls)
-    if checksum_of(path) != file.sha256:
+    if checksum_of(path) != checksum:
         path.unlink()
         raise ModelError(
-            f"{file.name} of {model.source} arrived with the wrong checksum and was deleted. "
+            f"{path.name} of {pin.source} arrived with the wrong checksum and was deleted. "
             "Try again; if it recurs, a proxy or mirror is changing the file."
         )
-    advance(file.size)
+    report(size, size)
 
 
-def _address(model: Model, file: PinnedFile) -> str:
-    match model.origin:
+def _address(pin: Pin, name: str) -> str:
+    match pin.origin:
         case "huggingface":
             hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-            return f"{hub}/{model.source}/resolve/{model.revision}/{file.name}"
+            return f"{hub}/{pin.source}/resolve/{pin.revision}/{name}"
         case "conda-forge":
-            return f"{Channel('conda-forge').base_url}noarch/{file.name}"
+            return f"{Channel('conda-forge').base_url}noarch/{name}"
         case "pypi":
             timeouts = (_CONNECTING_SECONDS, _SILENT_SECONDS)
             with PyPISimple() as index:
-                page = index.get_project_page(model.source, timeout=timeouts)
-            return {package.filename: package.url for package in page.packages}[file.name]
+                page = index.get_project_page(pin.source, timeout=timeouts)
+            return {package.filename: package.url for package in page.packages}[name]
 
 
 def _fetch_rest(url: str, path: Path, advance: Callable[[int], None]) -> None:

@@ -15,13 +15,9 @@ Shape = list[int | str]
 
 _RUNTIME_DOMAIN = "com.microsoft"
 _RUNTIME_OPERATORS = {
-    "DynamicQuantizeMatMul",
-    "FastGelu",
-    "GroupQueryAttention",
-    "MatMulNBits",
-    "MultiHeadAttention",
-    "QuickGelu",
-}
+    "DynamicQuantizeMatMul", "FastGelu", "GroupQueryAttention", "MatMulNBits",
+    "MultiHeadAttention", "QuickGelu",
+}  # fmt: skip
 _BLOCK = 64
 
 
@@ -70,7 +66,7 @@ class Graph:
         product = self._block_product(x, weight) if self._int8 else self.op("MatMul", x, weight.T)
         return product if bias is None else self.op("Add", product, bias)
 
-    def levelled_linear(self, x: str, weight: Floats, bias: Floats) -> str:
+    def linear_per_token(self, x: str, weight: Floats, bias: Floats) -> str:
         """A linear layer after a GELU, where a few tokens are far larger than the rest.
 
         The runtime quantises all tokens with one scale, which would round the ordinary ones to
@@ -109,16 +105,10 @@ class Graph:
         rows, columns = weight.shape
         steps, scales = _quantise_rows(weight.reshape(-1, _BLOCK))
         unsigned = (steps.view(np.uint8) ^ 128).reshape(rows, -1, _BLOCK)
+        layout = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK}
+        # At this level of accuracy the input is rounded to int8 too.
         return self.op(
-            "MatMulNBits",
-            x,
-            unsigned,
-            scales.reshape(rows, -1),
-            K=columns,
-            N=rows,
-            bits=8,
-            block_size=_BLOCK,
-            accuracy_level=4,  # The input is rounded to int8 too.
+            "MatMulNBits", x, unsigned, scales.reshape(rows, -1), **layout, accuracy_level=4
         )
 
 

@@ -20,9 +20,7 @@ _LOST = "the daemon stopped answering; run this again"
 
 
 class RefusalError(CutlineError):
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
+    pass
 
 
 def port_file() -> Path:
@@ -57,6 +55,8 @@ def call(port: int, method: str, path: str, body: object = None) -> bytes:
 def lines(port: int, path: str, body: object) -> Iterator[dict[str, Any]]:
     with _request(port, "POST", path, body) as response:
         for line in map(msgspec.json.decode, response):
+            if "error" in line:
+                raise RefusalError(line["error"])
             if "done" in line:
                 return
             yield line
@@ -90,7 +90,7 @@ def _request(port: int, method: str, path: str, body: object) -> Iterator[HTTPRe
             )
             response = connection.getresponse()
             if response.status != 200:
-                raise RefusalError(msgspec.json.decode(response.read())["error"], response.status)
+                raise RefusalError(msgspec.json.decode(response.read())["error"])
             yield response
     except (OSError, HTTPException, msgspec.DecodeError) as error:
         raise CutlineError(_LOST) from error

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from aiohttp import web
 from filelock import FileLock, Timeout
 
+from cutline.engine import Engine
 from cutline.errors import CutlineError
 from cutline.server import HOST
 from cutline.server.client import lock_file, port_file
@@ -25,13 +26,13 @@ class Daemon:
 
 
 @asynccontextmanager
-async def running_daemon(port: int) -> AsyncIterator[Daemon]:
+async def running_daemon(engine: Engine, port: int) -> AsyncIterator[Daemon]:
     try:
         lock = FileLock(lock_file()).acquire(blocking=False)
     except Timeout as error:
         raise CutlineError("a daemon is running already; `cutline stop` stops it") from error
     with lock, _listening(port) as listener:
-        port, service, stop_requested = listener.getsockname()[1], Service(), asyncio.Event()
+        port, service, stop_requested = listener.getsockname()[1], Service(engine), asyncio.Event()
         daemon = Daemon(port, service, Routes(port, service, stop_requested.set), stop_requested)
         runner = web.AppRunner(
             daemon.routes.application(),
@@ -40,12 +41,14 @@ async def running_daemon(port: int) -> AsyncIterator[Daemon]:
             shutdown_timeout=1,
         )
         await runner.setup()
+        reindexing = asyncio.create_task(service.reindex())
         try:
             await web.SockSite(runner, listener).start()
             port_file().write_text(str(daemon.port), "ascii")
             service.models["facets"].start()
             yield daemon
         finally:
+            reindexing.cancel()
             await runner.cleanup()
             port_file().unlink(missing_ok=True)
 

@@ -5,16 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from cutline.errors import CutlineError
 from cutline.logins import without_login
 from cutline.page.snapshot import Snapshot
-from cutline.records import Depth, Description, Request
+from cutline.records import Depth, Description, PageContext, Request
 
 MAX_BODY_BYTES = 160 * 1024 * 1024
-
-
-class UnknownPageError(CutlineError):
-    pass
 
 
 class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -23,6 +18,8 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
     snapshot: Snapshot | None = None
     page: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
     """A name under which the snapshot is held for a while, so that it need not be sent again."""
+    context: PageContext | None = None
+    """In the place of a snapshot, from a command line that has run the page stage itself."""
     depth: Depth = "facets"
     images: dict[int, bytes] = {}
     only: list[int] | None = None
@@ -36,15 +33,13 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
         self.request()
         if self.snapshot:
             self.snapshot.validate()
-        elif self.page is None:
+        elif self.page is None and self.context is None:
             raise ValueError("a request needs a snapshot")
         if self.only and len(set(self.only)) < len(self.only):
             raise ValueError("only must name each picture once")
 
-    def check_against(self, snapshot: Snapshot) -> None:
-        named = [*self.images, *(self.only or []), *([] if self.asked is None else [self.asked])]
-        if not all(0 <= picture < len(snapshot.pictures) for picture in named):
-            raise ValueError("images, only and asked must name pictures of the snapshot")
+    def content(self, picture: int) -> bytes | None:
+        return self.images.get(picture) or None
 
     def request(self) -> Request:
         return Request.checked(self.depth, self.labels, self.ask, remember=bool(self.remember))
@@ -86,4 +81,6 @@ class Status(Struct):
     schema: int
     pid: int
     models: Readiness
-    full_models: Readiness | None = None
+    full_models: Readiness
+    revisions: dict[Depth, dict[str, str]]
+    stale: int

@@ -1,71 +1,63 @@
-"""Having the running daemon describe a page, so that this process loads no model."""
+"""The running daemon, in the place of this process's engine, so that it loads no model."""
 
-import secrets
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import asdict, replace
 
-from cutline import __version__, pipeline
+from cutline import __version__
 from cutline.errors import SourceError
-from cutline.records import Request, Update
+from cutline.pipeline import Content
+from cutline.records import Depth, PageContext, Request, Update
 from cutline.server import client
-from cutline.server.messages import DescribeRequest
-from cutline.sources.page import OpenPage
+from cutline.server.messages import DescribeRequest, Status
 
 IMAGES_A_REQUEST = 8
 
 _BYTES_A_REQUEST = 8 << 20
-_GONE = 410
 
 
-def usable_port() -> int | None:
-    """A daemon of another version would answer otherwise."""
-    port = client.running_port()
-    return port if port and client.version(port) == __version__ else None
+@dataclass(frozen=True)
+class RemoteEngine:
+    port: int
+    status: Status
 
+    def revisions(self, depth: Depth) -> dict[str, str]:
+        return self.status.revisions[depth]
 
-def describe_page(
-    port: int, page: OpenPage, request: Request, remember: str | None
-) -> Iterator[Update]:
-    """Like the pipeline's own. `remember` is the address under which the images are kept."""
-    first = list(pipeline.describe_page(page, Request("captions")))
-    wanted = [update.picture for update in first if update.description.role == "content"]
-    for update in first:
-        yield Update(update.picture, update.description, update.description.role != "content")
-    job = DescribeRequest(
-        snapshot=page.snapshot,
-        page=secrets.token_hex(16) if len(wanted) > IMAGES_A_REQUEST else None,
-        asked=page.asked,
-        remember=remember,
-        **msgspec.structs.asdict(request),
-    )
-    for images in _batches(page, wanted):
-        job.images, job.only = images, list(images)
+    def is_ready(self, depth: Depth) -> bool:
+        return (self.status.full_models if depth == "full" else self.status.models).state == "ready"
+
+    def describe_images(
+        self, page: PageContext, content: Content, request: Request, remember: str | None = None
+    ) -> Iterator[Update]:
+        """Like the pipeline's own. `remember` is the address under which the images are kept."""
+        batch, data = [], {}
+        for image in page.images:
+            batch.append(image)
+            data[image.picture] = content(image.picture) or b""
+            is_full = (
+                len(batch) == IMAGES_A_REQUEST or sum(map(len, data.values())) > _BYTES_A_REQUEST
+            )
+            if is_full or image is page.images[-1]:
+                context, wanted = replace(page, images=batch), asdict(request)
+                job = DescribeRequest(context=context, images=data, remember=remember, **wanted)
+                yield from self._updates(job)
+                batch, data = [], {}
+
+    def _updates(self, job: DescribeRequest) -> Iterator[Update]:
         try:
-            yield from _updates(port, job)
+            for line in client.lines(self.port, "/v1/describe", job):
+                if line.get("final"):
+                    yield msgspec.convert(line, Update)
         except client.RefusalError as refusal:
-            if refusal.status != _GONE:
-                raise SourceError(str(refusal)) from refusal
-            job.snapshot = page.snapshot
-            yield from _updates(port, job)
-        job.snapshot = None if job.page else page.snapshot
+            raise SourceError(str(refusal)) from refusal
 
 
-def _batches(page: OpenPage, wanted: list[int]) -> Iterator[dict[int, bytes]]:
-    images: dict[int, bytes] = {}
-    for picture in wanted:
-        images[picture] = page.content(picture) or b""
-        is_full = (
-            len(images) == IMAGES_A_REQUEST or sum(map(len, images.values())) > _BYTES_A_REQUEST
-        )
-        if is_full or picture == wanted[-1]:
-            yield images
-            images = {}
-
-
-def _updates(port: int, job: DescribeRequest) -> Iterator[Update]:
-    for line in client.lines(port, "/v1/describe", job):
-        if "error" in line:
-            raise SourceError(line["error"])
-        if line.get("final"):
-            yield msgspec.convert(line, Update)
+def connect() -> RemoteEngine | None:
+    """None also for a daemon of another version, which would answer otherwise."""
+    port = client.running_port()
+    if port and client.version(port) == __version__:
+        return RemoteEngine(port, client.status(port))
+    return None

@@ -18,16 +18,10 @@ from cutline import __version__
 from cutline.errors import CutlineError, UnreadableImageError, UsageError
 from cutline.library.entries import Search
 from cutline.library.selection import Selection
-from cutline.records import SCHEMA
-from cutline.server import HOST, credentials
-from cutline.server.messages import (
-    MAX_BODY_BYTES,
-    AskRequest,
-    DescribeRequest,
-    KeepRequest,
-    Status,
-    UnknownPageError,
-)
+from cutline.records import SCHEMA, Done, Failure, Kept
+from cutline.server import HOST, credentials, library
+from cutline.server.messages import MAX_BODY_BYTES, AskRequest, DescribeRequest, KeepRequest, Status
+from cutline.server.pages import UnknownPageError
 from cutline.server.service import Lines, Service
 
 _log = logging.getLogger(__name__)
@@ -81,29 +75,29 @@ class Routes:
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         # A site can point its own name at this address, but the Host header then gives it away.
         if request.headers.get("Host") not in (f"{HOST}:{self._port}", f"localhost:{self._port}"):
-            return _json({"error": "unexpected Host header"}, 403)
+            return _json(Failure("unexpected Host header"), 403)
         given = request.headers.get("Authorization", "").encode(errors="replace")
         if request.path != "/v1/handshake" and not hmac.compare_digest(
             given, f"Bearer {self._token}".encode()
         ):
-            return _json({"error": "missing or wrong token"}, 401)
+            return _json(Failure("missing or wrong token"), 401)
         try:
             return await handler(request)
         except web.HTTPClientError as error:
-            return _json({"error": error.text}, error.status)
+            return _json(Failure(str(error.text)), error.status)
         except (UsageError, UnreadableImageError) as error:
-            return _json({"error": str(error)}, 400)
+            return _json(Failure(str(error)), 400)
         except Exception as error:
-            return _json({"error": _explain(error)}, 500)
+            return _json(Failure(_explain(error)), 500)
 
     @web.middleware
     async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if request.path in ("/v1/handshake", "/v1/status", "/v1/stop"):
             return await handler(request)
         if (request.content_length or 0) > MAX_BODY_BYTES:
-            return _json({"error": f"a request may have at most {MAX_BODY_BYTES >> 20} MB"}, 413)
+            return _json(Failure(f"a request may have at most {MAX_BODY_BYTES >> 20} MB"), 413)
         if self._open_requests >= MOST_REQUESTS:
-            return _json({"error": "too many requests are waiting"}, 429)
+            return _json(Failure("too many requests are waiting"), 429)
         self._open_requests += 1
         try:
             return await handler(request)
@@ -116,8 +110,9 @@ class Routes:
         return _json({"proof": proof, "version": __version__})
 
     async def _status(self, request: web.Request) -> web.Response:
-        facets, full = (models.readiness for models in self._service.models.values())
-        return _json(Status(__version__, SCHEMA, os.getpid(), facets, full))
+        service, process = self._service, (__version__, SCHEMA, os.getpid())
+        facets, full = (loader.readiness for loader in service.models.values())
+        return _json(Status(*process, facets, full, service.revisions, service.stale))
 
     async def _shut_down(self, request: web.Request) -> web.Response:
         self._stop()
@@ -126,12 +121,12 @@ class Routes:
     async def _describe(self, request: web.Request) -> web.StreamResponse:
         job = await _body(request, DescribeRequest)
         try:
-            study = self._service.study_for(job)
+            page = None if job.context else self._service.pages.page_for(job)
         except UnknownPageError as error:
             raise web.HTTPGone(text=str(error)) from error
         except ValueError as error:
             raise web.HTTPBadRequest(text=str(error)) from error
-        return await _stream(request, self._service.describe(job, study))
+        return await _stream(request, self._service.describe(job, page))
 
     async def _ask(self, request: web.Request) -> web.StreamResponse:
         return await _stream(request, self._service.ask(await _body(request, AskRequest)))
@@ -148,17 +143,17 @@ class Routes:
 
     async def _thumbnail(self, request: web.Request) -> web.Response:
         image = int(request.match_info["image"])
-        if jpeg := await asyncio.to_thread(self._service.shelf.thumbnail, image):
+        if jpeg := await asyncio.to_thread(library.thumbnail, image):
             headers = {"Cache-Control": "no-store"}
             return web.Response(body=jpeg, content_type="image/jpeg", headers=headers)
         raise web.HTTPNotFound(text="the library has no such thumbnail")
 
     async def _keep(self, request: web.Request) -> web.Response:
-        return _json({"kept": await self._service.keep(await _body(request, KeepRequest))})
+        return _json(Kept(await self._service.keep(await _body(request, KeepRequest))))
 
     async def _kept(self, request: web.Request) -> web.Response:
         job = await _body(request, KeepRequest)
-        return _json({"kept": await asyncio.to_thread(self._service.shelf.kept_as, job)})
+        return _json(Kept(await asyncio.to_thread(library.kept_as, job)))
 
     async def _forget(self, request: web.Request) -> web.Response:
         return _json({"forgotten": await self._service.forget(await _body(request, Selection))})
@@ -174,7 +169,7 @@ async def _body(request: web.Request, kind: type[Body]) -> Body:
 async def _stream(request: web.Request, lines: Lines) -> web.StreamResponse:
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
     await response.prepare(request)
-    last: object = {"done": True}
+    last: Done | Failure = Done()
     try:
         async with aclosing(lines):
             async for batch in lines:
@@ -182,7 +177,7 @@ async def _stream(request: web.Request, lines: Lines) -> web.StreamResponse:
     except ConnectionError:
         return response
     except Exception as error:
-        last = {"error": _explain(error)}
+        last = Failure(_explain(error))
     await response.write(msgspec.json.encode(last) + b"\n")
     return response
 

@@ -14,9 +14,10 @@ from w3lib.url import canonicalize_url
 from cutline.errors import SourceError, explain_or_reraise
 from cutline.logins import without_login
 from cutline.page.addresses import absolute
-from cutline.page.figures import Figures
+from cutline.page.site import Placement, placements
 from cutline.page.snapshot import Snapshot
-from cutline.sources.manners import (
+from cutline.sources.page import MAX_FILE_BYTES, OpenPage
+from cutline.sources.politeness import (
     BusyError,
     ForbiddenError,
     OffLimitsError,
@@ -24,12 +25,9 @@ from cutline.sources.manners import (
     forbids_following,
     may_follow_links,
 )
-from cutline.sources.page import MAX_FILE_BYTES, OpenPage
 from cutline.sources.web import Answer, Fetcher, follow_refreshes, page_of
 
 Visit = tuple[str, OpenPage | SourceError]
-Use = tuple[str, str]
-"""An image's address, and its caption there."""
 
 _NO_PAGE = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|x-tar|octet-stream)")
 _LINKS = {"a": "href", "area": "href", "frame": "src"}
@@ -42,7 +40,7 @@ _LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
 def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit, None, None]:
     with Fetcher(start) as fetcher:
         walk = _Walk(without_login(start), PoliteFetcher(fetcher, delay), most_pages)
-        yield from _with_furniture(walk.visits())
+        yield from _with_site_profile(walk.visits())
 
 
 class _Walk:
@@ -54,7 +52,7 @@ class _Walk:
         held: LRUCache[object, Answer] = LRUCache(MAX_FILE_BYTES, lambda got: len(got.body) + 1000)
         self._fetch_image = cached(held)(fetcher.get)
 
-    def visits(self) -> Iterator[tuple[Visit, set[Use]]]:
+    def visits(self) -> Iterator[Visit]:
         tried = 0
         while self._waiting and tried < self._most_pages:
             url = self._waiting.popleft()
@@ -63,15 +61,15 @@ class _Walk:
                 yield self._visit(url)
             except SourceError as error:
                 if url == self._start or not isinstance(error, OffLimitsError):
-                    yield (url, error), set()
+                    yield url, error
                 elif isinstance(error, ForbiddenError):
                     tried -= 1
                 if isinstance(error, BusyError):
                     return
             except BaseException as error:
-                yield (url, SourceError(explain_or_reraise(error))), set()
+                yield url, SourceError(explain_or_reraise(error))
 
-    def _visit(self, url: str) -> tuple[Visit, set[Use]]:
+    def _visit(self, url: str) -> Visit:
         answer = follow_refreshes(url, lambda address: self._fetcher.get(address, self._check))
         if answer.snapshot is None:
             raise OffLimitsError(f"not a web page, but {answer.media_type or 'some other file'}")
@@ -79,7 +77,7 @@ class _Walk:
         page = page_of(answer, self._fetch_image)
         if may_follow_links(answer):
             self._note_links(page.snapshot)
-        return (answer.url, page), _uses(page.snapshot)
+        return answer.url, page
 
     def _check(self, url: str) -> None:
         if not self._is_on_site(url):
@@ -116,33 +114,23 @@ def _links(snapshot: Snapshot) -> Iterator[str]:
                 yield without_login(urldefrag(address).url)
 
 
-def _with_furniture(visits: Iterator[tuple[Visit, set[Use]]]) -> Iterator[Visit]:
-    """A photo that is a teaser on many pages keeps its worth where it has a caption of its own."""
-    counts: Counter[Use] = Counter()
-    held: deque[tuple[Visit, set[Use]]] = deque()
+def _with_site_profile(visits: Iterator[Visit]) -> Iterator[Visit]:
+    counts: Counter[Placement] = Counter()
+    held: deque[tuple[Visit, set[Placement]]] = deque()
     pages = 0
 
     def release() -> Visit:
-        (url, page), uses = held.popleft()
-        if isinstance(page, SourceError):
-            return url, page
+        (url, page), own = held.popleft()
         least = max(_LEAST_REPEATS, _LEAST_SHARE * pages)
-        own = {use[0] for use in uses if counts[use] < least}
-        return url, replace(page, furniture={address for address, _ in uses} - own)
+        site = {placement for placement in own if counts[placement] >= least}
+        return url, replace(page, site=site) if isinstance(page, OpenPage) else page
 
-    for (url, page), uses in visits:
+    for url, page in visits:
+        own = set(placements(page.snapshot)) if isinstance(page, OpenPage) else set()
         pages += isinstance(page, OpenPage)
-        counts.update(uses)
-        held.append(((url, page), uses))
+        counts.update(own)
+        held.append(((url, page), own))
         if len(held) > _LOOKAHEAD:
             yield release()
     while held:
         yield release()
-
-
-def _uses(snapshot: Snapshot) -> set[Use]:
-    return {
-        (figure.image.url, figure.caption.text if figure.caption else "")
-        for figure in Figures(snapshot).all
-        if figure.is_content and figure.image.url
-    }

@@ -2,11 +2,12 @@
 
 import base64
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
 from cutline.page.addresses import image_address
+from cutline.page.site import SiteProfile
 from cutline.page.snapshot import Snapshot
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
@@ -31,8 +32,7 @@ class OpenPage:
     """Spends a request or a screenshot on an image that is not at hand."""
     asked: int | None = None
     """The picture that the user asked about, which is content whatever it looks like."""
-    furniture: Collection[str] = ()
-    """The addresses of images that are on page after page of the site."""
+    site: SiteProfile = frozenset()
 
     def content(self, picture: int) -> bytes | None:
         url = image_address(self.snapshot, self.snapshot.pictures[picture])

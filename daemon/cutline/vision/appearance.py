@@ -1,10 +1,16 @@
 """The perceptual facet: colour, light, sharpness, texture and shape, in plain words."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from PIL import Image
 
 from cutline.arrays import Floats, Integers, Mask
 from cutline.vision import colours
+from cutline.vision.backdrop import backdrop
+from cutline.vision.decoding import Decoded
+from cutline.vision.outlines import SIDE
 
 Quality = tuple[str, float]
 """A word and its weight."""
@@ -21,13 +27,28 @@ def flatness(image: Image.Image) -> float:
     return float(((corner == grey[1:, :-1]) & (corner == grey[:-1, 1:])).mean())
 
 
-def palette(pixels: Floats, named: Integers) -> list[Quality]:
-    """Takes the pixels that are not transparent, and their colours."""
-    found = colours.dominant(named)
-    is_colourless = len(pixels) and np.ptp(pixels, axis=-1).max() < 14
-    if is_colourless and np.ptp(pixels) > 100:
-        return [("black and white", 0.9)]
-    return [(f"mostly {name}" if share > 0.5 else name, round(share, 2)) for name, share in found]
+@dataclass(frozen=True)
+class ColourMap:
+    """The image as a small square, with each pixel's colour named."""
+
+    pixels: Floats
+    names: Integers
+    foreground: Mask
+
+    @classmethod
+    def of(cls, decoded: Decoded, square: Image.Image) -> Self:
+        pixels = np.asarray(square.resize((SIDE, SIDE), Image.Resampling.BOX), np.float32)
+        return cls(pixels, colours.name_pixels(pixels), ~backdrop(decoded, pixels))
+
+    def within(self, part: Mask) -> Integers:
+        return self.names[part & self.foreground]
+
+    def palette(self) -> list[Quality]:
+        pixels = self.pixels[self.foreground]
+        if len(pixels) and np.ptp(pixels, axis=-1).max() < 14 and np.ptp(pixels) > 100:
+            return [("black and white", 0.9)]
+        found = colours.dominant(self.names[self.foreground])
+        return [(f"mostly {name}" if part > 0.5 else name, round(part, 2)) for name, part in found]
 
 
 def light_and_texture(image: Image.Image) -> list[Quality]:

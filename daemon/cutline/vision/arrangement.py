@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutline.arrays import Floats
-from cutline.vision.encoders import GRID
+from cutline.runtime.dinov2 import GRID
 from cutline.vision.segmentation import contacts
 from cutline.vision.vocabulary import Label
 
@@ -16,7 +16,8 @@ _SURFACES = frozenset([
     "dining table", "desk", "counter", "bed", "couch", "plate",
 ])  # fmt: skip
 _SURROUNDINGS = frozenset(["sky", "water", "sea", "lake", "river", "waves"])
-_MOVABLE_MARK = 0.6
+# A thing is on a surface that touches this share of its underside.
+_LEAST_SUPPORT = 0.6
 
 
 def subject_of(cells: Floats, labels: list[Label | None], tokens: Floats) -> int | None:
@@ -57,7 +58,7 @@ def relations(
             yield subject, "in", other
         elif (
             label.name in _SURFACES
-            and above[subject, other] > _MOVABLE_MARK * above[subject].sum() > 1
+            and above[subject, other] > _LEAST_SUPPORT * above[subject].sum() > 1
         ):
             yield subject, "on", other
         elif label.kind == "thing" and label.name not in _SURFACES:

@@ -5,30 +5,9 @@ from PIL import Image
 
 from cutline.arrays import Floats, Integers
 
-NAMES = (
-    "black",
-    "grey",
-    "white",
-    "brown",
-    "beige",
-    "pink",
-    "red",
-    "orange",
-    "yellow",
-    "green",
-    "blue",
-    "purple",
-)
 # Where each hue ends, in degrees.
-_HUES = {
-    "red": 14,
-    "orange": 42,
-    "yellow": 63,
-    "green": 172,
-    "blue": 255,
-    "purple": 305,
-    "pink": 342,
-}
+_HUES = dict(red=14, orange=42, yellow=63, green=172, blue=255, purple=305, pink=342)  # noqa: C408
+NAMES = ("black", "grey", "white", "brown", "beige", *_HUES)
 _LEAST_SHARE = 0.15
 
 

@@ -1,7 +1,7 @@
 """Boxes around the things that a noun names, and how many there are."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import msgspec
 import numpy as np
@@ -10,9 +10,8 @@ from scipy.special import expit, logit
 
 from cutline import folders
 from cutline.arrays import Floats, unit
-from cutline.runtime import store
-from cutline.runtime.inputs import OWLVIT_INPUT, QueryInput
-from cutline.runtime.sessions import Session
+from cutline.records import DetectedObject
+from cutline.runtime.owlvit import OWLViT
 
 _PROMPTS = ("{}", "a photo of a {}")
 _LEAST_SCORE, _SHARE_OF_BEST = 0.08, 0.4
@@ -22,7 +21,9 @@ _LEAST_IF_RARE = 0.2
 _SAME_THING, _PART_OF_IT = 0.4, 0.75
 _MOST_BOXES = 30
 _MOST_SQUEEZED = 1.5
-_MOST_COUNTED = 8
+MOST_COUNTED = 8
+_SURE_OF_COUNT = 0.65
+_CREDIBLE_SCORE, _SECOND_SCORE = 0.12, 0.15
 
 
 @dataclass(frozen=True)
@@ -34,52 +35,54 @@ class Proposals:
     vectors: Floats
     offsets: Floats
     rivals: Floats
-    """Each box's logit for the everyday thing that it is most like."""
+    """Each box's logit for the common thing that it is most like."""
 
 
 @dataclass(frozen=True)
-class Instances:
-    corners: Floats
-    scores: Floats
-    completeness: float
-    """How likely it is that these are all, and each a different one."""
+class Detections:
+    """The boxes for one noun, the surest first."""
+
+    candidates: tuple[DetectedObject, ...] = ()
+    """Weak boxes help to count, but most of them are wrong unless the count is sure."""
+    credible: tuple[DetectedObject, ...] = ()
+    count: int | None = None
+    are_several: bool = False
 
 
-class Queries:
-    """Turns nouns into the vectors that boxes are matched with."""
+class BoxWeights(msgspec.Struct):
+    """Fitted by `models/fit_boxes.py`, for the clues of the same names."""
 
-    def __init__(self) -> None:
-        folder = store.ensure("owlvit")
-        self._input, self._session = QueryInput(folder), Session(folder / "text.onnx")
+    presence: list[float]
+    confidence: list[float]
+    count: list[float]
 
-    def of(self, noun: str) -> Floats:
-        tokens = (self._input.tokens(prompt.format(noun)) for prompt in _PROMPTS)
-        return unit(np.sum([unit(self._session.run(t)[0][0]) for t in tokens], axis=0))
+
+def query_for(model: OWLViT, noun: str) -> Floats:
+    return unit(np.sum([model.query(prompt.format(noun)) for prompt in _PROMPTS], axis=0))
 
 
 class Detector:
-    def __init__(self) -> None:
-        self._session = Session(store.ensure("owlvit") / "image.onnx")
-        self._embed = lru_cache(maxsize=6000)(Queries().of)
+    def __init__(self, model: OWLViT) -> None:
+        self.model = model
+        self._query = lru_cache(6000)(partial(query_for, model))
         with np.load(folders.table("box-queries.npz")) as table:
-            self._everyday_queries = table["queries"].astype(np.float32)
-            self.everyday = dict(zip(table["nouns"].tolist(), self._everyday_queries, strict=True))
-        weights = folders.table("box-weights.json").read_bytes()
-        self.weights = msgspec.json.decode(weights, type=list[float])
+            self._common_queries = table["queries"].astype(np.float32)
+            self.common = dict(zip(table["nouns"].tolist(), self._common_queries, strict=True))
+        self._weights = folders.weights("box-weights", BoxWeights)
 
     def propose(self, image: Image.Image) -> Proposals:
         # The model takes a square, and mistakes things that are squeezed too far. So it is padded.
         least = round(max(image.size) / _MOST_SQUEEZED)
         padded = Image.new("RGB", (max(image.width, least), max(image.height, least)), "grey")
         padded.paste(image)
-        vectors, offsets, boxes = (x[0] for x in self._session.run(OWLVIT_INPUT.patches(padded)))
+        vectors, offsets, boxes = self.model.boxes(padded)
         stretch = np.divide(padded.size, image.size, dtype=np.float32)
         centres, sizes = (part * stretch for part in np.hsplit(boxes, 2))
         corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
-        rivals = (vectors @ self._everyday_queries.T + offsets).max(axis=1)
+        rivals = (vectors @ self._common_queries.T + offsets).max(axis=1)
         return Proposals(corners, vectors, offsets, rivals)
 
-    def clues(self, proposals: Proposals, nouns: list[str], presence: Floats) -> Floats:
+    def presence_clues(self, proposals: Proposals, nouns: list[str], presence: Floats) -> Floats:
         """For each noun, the clues that it is there; `presence` is what was thought so far."""
         logits = self._logits(proposals, nouns)
         box, best = logits.argmax(axis=0), logits.max(axis=0)
@@ -93,30 +96,52 @@ class Detector:
         return np.asarray(np.column_stack(columns), np.float32)
 
     def revise(self, proposals: Proposals, nouns: list[str], presence: Floats) -> Floats:
-        return np.asarray(expit(self.clues(proposals, nouns, presence) @ self.weights), np.float32)
+        odds = self.presence_clues(proposals, nouns, presence) @ self._weights.presence
+        return np.asarray(expit(odds), np.float32)
 
-    def find(self, proposals: Proposals, noun: str) -> Instances:
+    def candidates(self, proposals: Proposals, noun: str) -> tuple[Floats, Floats]:
+        """Non-maximum suppression: the boxes that are left, their scores and the next score."""
         scores = expit(self._logits(proposals, [noun])[:, 0])
-        least = max(
-            _LEAST_SCORE if noun in self.everyday else _LEAST_IF_RARE, _SHARE_OF_BEST * scores.max()
-        )
-        kept: list[int] = []
+        least = _LEAST_SCORE if noun in self.common else _LEAST_IF_RARE
+        least, kept = max(least, _SHARE_OF_BEST * scores.max()), list[int]()
         for box in np.argsort(-scores).tolist():
             if not _repeats(proposals.corners[box], proposals.corners[kept]):
                 if scores[box] < least or len(kept) == _MOST_BOXES:
                     break
                 kept.append(box)
-        completeness = 0.0
-        if 0 < len(kept) <= _MOST_COUNTED:
-            # A count holds where the weakest box is strong and the next is far behind. The
-            # weights are a logistic fit on the COCO photos.
-            weakest, runner_up = np.log(scores[[kept[-1], box]] + 1e-6)
-            completeness = float(expit(1.76 * weakest - 1.37 * runner_up - 0.19 * len(kept) - 1.1))
-        return Instances(proposals.corners[kept], scores[kept], completeness)
+        starts, ends = np.hsplit(proposals.corners[kept], 2)
+        return np.hstack([starts, ends - starts]), scores[[*kept, box]]
+
+    def find(self, proposals: Proposals, noun: str) -> Detections:
+        boxes, scores = self.candidates(proposals, noun)
+        chances = expit(confidence_clues(scores[:-1]) @ self._weights.confidence).round(2)
+        found = tuple(
+            DetectedObject(noun, chance, tuple(box))
+            for chance, box in zip(
+                chances.tolist(), boxes.astype(float).round(3).tolist(), strict=True
+            )
+        )
+        is_countable = 0 < len(found) <= MOST_COUNTED
+        if is_countable and expit(count_clues(scores) @ self._weights.count) >= _SURE_OF_COUNT:
+            return Detections(found, found, len(found), len(found) > 1)
+        credible = found[: (scores[:-1] >= max(_CREDIBLE_SCORE, scores[0] / 2)).sum()]
+        return Detections(
+            found, credible, None, len(found) > 1 and bool(scores[1] >= _SECOND_SCORE)
+        )
 
     def _logits(self, proposals: Proposals, nouns: list[str]) -> Floats:
-        queries = [self.everyday[n] if n in self.everyday else self._embed(n) for n in nouns]
+        queries = [self.common[n] if n in self.common else self._query(n) for n in nouns]
         return np.asarray(proposals.vectors @ np.transpose(queries) + proposals.offsets)
+
+
+def confidence_clues(scores: Floats) -> Floats:
+    """The model's own scores are far below the share of its boxes that are right."""
+    return np.column_stack([np.ones_like(scores), logit(scores)])
+
+
+def count_clues(scores: Floats) -> Floats:
+    """A count holds where the weakest box is strong, and the next one is far behind."""
+    return np.array([1, *np.log(scores[-2:] + 1e-6), len(scores) - 1], np.float32)
 
 
 def _areas(corners: Floats) -> Floats:

@@ -4,12 +4,11 @@ from itertools import product
 
 import numpy as np
 from contourpy import contour_generator
-from PIL import Image
 from scipy import ndimage
 
 from cutline.arrays import Floats, Integers, Mask
 from cutline.records import Ring
-from cutline.vision.encoders import GRID
+from cutline.runtime.dinov2 import GRID
 
 _CELL = 6
 SIDE = GRID * _CELL
@@ -19,10 +18,6 @@ _COLOUR_SPREAD = 30.0
 _DISTANCE_SPREAD = 0.8
 _SMALLEST_RING = 0.003
 _TOLERANCE = 0.5
-
-
-def small_square(image: Image.Image) -> Floats:
-    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BOX), np.float32)
 
 
 def by_cell(mask: Mask) -> Floats:

@@ -5,7 +5,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from cutline.arrays import Floats, unit
-from cutline.vision.encoders import GRID
+from cutline.runtime.dinov2 import GRID
 
 # Clusters further apart than this stay apart, so a busy image gets more segments than a plain one.
 _SEGMENT_DISTANCE = 3.0

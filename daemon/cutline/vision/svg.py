@@ -7,7 +7,6 @@ process of its own, which runs `svg_renderer.py`.
 import signal
 import subprocess
 import sys
-from functools import lru_cache
 from pathlib import Path
 
 from cutline.errors import UnreadableImageError
@@ -21,15 +20,6 @@ _TOO_SLOW = "image takes too long to draw"
 
 def rasterise(content: bytes, side: int) -> bytes:
     """A PNG that fits a square of `side` pixels. Raises UnreadableImageError."""
-    outcome = _png_or_problem(content, side)
-    if isinstance(outcome, str):
-        raise UnreadableImageError(outcome)
-    return outcome
-
-
-@lru_cache(maxsize=4)
-def _png_or_problem(content: bytes, side: int) -> bytes | str:
-    """A failure is remembered too, since a page may show one drawing many times."""
     numbers = map(str, (side, _PROCESSOR_SECONDS, _MEMORY_BYTES))
     try:
         renderer = subprocess.run(
@@ -39,8 +29,9 @@ def _png_or_problem(content: bytes, side: int) -> bytes | str:
             timeout=_WAITING_SECONDS,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-    except subprocess.TimeoutExpired:
-        return _TOO_SLOW
-    if -renderer.returncode == getattr(signal, "SIGXCPU", None):
-        return _TOO_SLOW
-    return "image is damaged" if renderer.returncode else renderer.stdout
+    except subprocess.TimeoutExpired as error:
+        raise UnreadableImageError(_TOO_SLOW) from error
+    if renderer.returncode:
+        was_stopped = -renderer.returncode == getattr(signal, "SIGXCPU", None)
+        raise UnreadableImageError(_TOO_SLOW if was_stopped else "image is damaged")
+    return renderer.stdout

@@ -1,5 +1,6 @@
 """The labels that Cutline can give, with their embeddings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -10,9 +11,11 @@ from scipy import sparse
 
 from cutline import folders
 from cutline.arrays import Floats, Integers, Mask, unit
+from cutline.runtime.siglip import SigLIP
 
 LabelKind = Literal["thing", "stuff", "scene"]
 
+_PROMPTS = ("a photo of a {}", "a photo of {}", "a close-up photo of the {}")
 _BROAD = 30
 
 
@@ -24,6 +27,11 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     """The position of the more general label."""
     said: bool = True
     """False for a label that only helps to recognise its parent."""
+
+
+def embed_labels(siglip: SigLIP, names: Sequence[str]) -> Floats:
+    prompts = [prompt.format(name) for name in names for prompt in _PROMPTS]
+    return unit(siglip.embed_texts(prompts).reshape(len(names), len(_PROMPTS), -1).sum(axis=1))
 
 
 def shipped_prompts(question: str) -> dict[str, Floats]:
@@ -55,6 +63,18 @@ class Vocabulary:
             folders.table("vocabulary.jsonl").read_bytes()
         )
         return cls.of(labels, unit(np.load(folders.table("vocabulary.npy")).astype(np.float32)))
+
+    def positions(self, word: str, senses: Sequence[str]) -> list[int]:
+        """Of the labels that have one of these senses, or that are spelled like the word."""
+        keys = (*senses, word.lower().replace(" ", ""))
+        return [self._index[key] for key in keys if key in self._index]
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        said = [(n, label) for n, label in enumerate(self.labels) if label.said]
+        # "Stop sign" has the sense of any sign, so the general label, which comes first, keeps it.
+        by_sense = {label.sense: n for n, label in reversed(said) if label.sense}
+        return by_sense | {label.name.lower().replace(" ", ""): n for n, label in said}
 
     @cached_property
     def is_broad(self) -> Mask:

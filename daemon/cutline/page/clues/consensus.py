@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from cutline.clues import Clues
 from cutline.page.candidates import Candidate
 from cutline.page.passages import Passage
-from cutline.page.weighing import Clues
 
 
 class Consensus:

@@ -2,9 +2,9 @@
 
 from math import exp
 
+from cutline.clues import Clues
 from cutline.page import geometry
 from cutline.page.candidates import Candidate
-from cutline.page.weighing import Clues
 from cutline.records import Box
 
 CLUES: Clues[Candidate] = Clues()

@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from cutline.clues import Clues
 from cutline.page import marks
 from cutline.page.candidates import Candidate, aria_targets, link_away
-from cutline.page.weighing import Clues
 
 CLUES: Clues[Candidate] = Clues()
 clue = CLUES.add

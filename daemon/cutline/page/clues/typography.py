@@ -1,8 +1,8 @@
 """Clues in how a passage is set, against the page's body text."""
 
+from cutline.clues import Clues
 from cutline.page.candidates import Candidate
 from cutline.page.snapshot import Style
-from cutline.page.weighing import Clues
 
 CLUES: Clues[Candidate] = Clues()
 """Those that markup alone can tell."""

@@ -1,0 +1,140 @@
+"""Step 1: running the language and vision stages on one image, and noting all that they find."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cutline.fusion.evidence import ImageEvidence, NounMention, Pixels
+from cutline.fusion.grounding import Grounder
+from cutline.fusion.resolve import is_confirmed
+from cutline.language.english import English
+from cutline.language.parse import Link, Noun, Parse, Topic
+from cutline.records import PERSON, Caption, Evidence, ImageContext, Request
+from cutline.vision import readers
+from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.readers.objects import ObjectReader
+from cutline.vision.reading_order import TextLine
+
+# How much better a picture must fit the runner-up than the caption, as a cosine, to overturn it.
+_CLEARLY_BETTER = 0.04
+_EACH_BLOCK_AWAY = 0.8
+_STATING: tuple[Evidence, ...] = ("caption", "alt", "mention")
+_LINES_READ, _LINES_PARSED = 12, 3
+
+
+class Collector:
+    def __init__(
+        self,
+        language: English,
+        topic: Topic | None,
+        context: ImageContext,
+        image: ImageAnalysis | None,
+        request: Request,
+    ) -> None:
+        """Without a topic, the page is in a language that is not understood."""
+        self._language, self._topic, self._context = language, topic, context
+        self._image, self._request = image, request
+        self.sentence_grounder: Grounder | None = None
+        """Is there after `collect` if the image is to get a sentence, to check that with."""
+
+    def collect(self) -> ImageEvidence:
+        caption, texts = self._caption_and_texts()
+        parses = self._parses(texts)
+        mentions, links = self._mentions(parses)
+        names = self._language.names_from_left(caption.text) if caption else []
+        is_understood = any(source == "caption" for source, _ in parses)
+        evidence = ImageEvidence(
+            caption, is_understood, tuple(mentions), tuple(links), tuple(names)
+        )
+        if self._image is None:
+            return evidence
+        page_words = [noun.entry or noun.label for _, parse in parses[:3] for noun in parse.nouns]
+        reading = readers.read(self._image, self._request, page_words)
+        pixels = Pixels(
+            self._image.type,
+            contacts=tuple(reading.contacts),
+            qualities=tuple(reading.qualities),
+            text="\n".join(line.text for line in reading.lines) or None,
+            heading=reading.heading,
+        )
+        if reading.objects:
+            grounder = Grounder(self._image, reading.objects, self._language)
+            mentions, pixels = self._with_objects(mentions, pixels, grounder, reading.objects)
+            self.sentence_grounder = grounder if "sentence" in reading.readers else None
+        # Embedding the caption is costly, and settles nothing once its subject has been seen.
+        is_open = mentions[:1] and not is_confirmed(mentions[0], pixels.tags)
+        if caption and is_open and mentions[0].source == "caption" and "caption" in reading.readers:
+            pixels = replace(pixels, caption_similarity=self._image.similarity(caption.text))
+        if reading.lines and not self._request.labels:
+            mentions += self._written_in_image(reading.lines)
+        return replace(evidence, mentions=tuple(mentions), pixels=pixels)
+
+    def _caption_and_texts(self) -> tuple[Caption | None, list[tuple[Evidence, str]]]:
+        caption, rival = self._context.description.caption, self._context.rival_caption
+        if caption and rival and self._image and self._topic:
+            lead = self._image.similarity(rival.text) - self._image.similarity(caption.text)
+            if lead > _CLEARLY_BETTER:
+                return rival, [("caption", rival.text), *self._context.texts[1:]]
+        return caption, self._context.texts
+
+    def _parses(self, texts: list[tuple[Evidence, str]]) -> list[tuple[Evidence, Parse]]:
+        language = self._language
+        texts = [(s, language.split_compounds(t) if s == "filename" else t) for s, t in texts]
+        texts = [(source, text) for source, text in texts if language.understands(text)]
+        if not (self._topic and texts):
+            return []
+        fully = max(sum(source in _STATING for source, _ in texts), 1)
+        parses = language.parse([text for _, text in texts], self._topic, fully)
+        return [(source, parse) for (source, _), parse in zip(texts, parses, strict=True)]
+
+    def _mentions(
+        self, parses: list[tuple[Evidence, Parse]]
+    ) -> tuple[list[NounMention], list[Link]]:
+        mentions, links, blocks = list[NounMention](), list[Link](), 0
+        for source, parse in parses:
+            start, nearness = len(mentions), _EACH_BLOCK_AWAY**blocks if source == "context" else 1
+            blocks += source == "context"
+            for link in parse.links if source in _STATING else ():
+                links.append(
+                    replace(link, subject=start + link.subject, object=start + link.object)
+                )
+            for noun in parse.nouns:
+                is_topical = self._language.is_topical(noun, self._topic or Topic())
+                is_stressed = noun.label.lower().split()[-1] in self._context.stressed
+                salience = noun.shown * nearness
+                mentions.append(NounMention(noun, source, salience, is_topical, is_stressed))
+        return mentions, links
+
+    def _with_objects(
+        self, mentions: list[NounMention], pixels: Pixels, grounder: Grounder, objects: ObjectReader
+    ) -> tuple[list[NounMention], Pixels]:
+        tags = list(map(grounder.seen, objects.tags))
+        if not self._request.labels:
+            mentions = list(map(grounder.grounded, mentions))
+            trusted = [
+                mention.sense.name
+                for mention in mentions
+                if mention.is_authored and mention.sense
+                if mention.noun.facet == "scene" or is_confirmed(mention, tags)
+            ]
+            tags += [grounder.seen(tag, is_doubtful=True) for tag in objects.supported_by(trusted)]
+        return mentions, replace(
+            pixels,
+            has_objects=True,
+            shows_people=objects.shows_people,
+            tags=tuple(tags),
+            regions=tuple(objects.regions),
+            areas=tuple(objects.areas),
+            people=objects.boxes(PERSON) if objects.has_boxes and objects.shows_people else None,
+        )
+
+    def _written_in_image(self, lines: list[TextLine]) -> Iterator[NounMention]:
+        worded = (line for line in lines if sum(map(str.isalpha, line.text)) > 2)
+        largest = sorted(worded, key=lambda line: -line.size)[:_LINES_READ]
+        parses = self._language.parse([line.text for line in largest], fully=_LINES_PARSED)
+        for line, parse in zip(largest, parses, strict=True):
+            text = line.text
+            nouns = parse.nouns if self._language.understands(text) else ()
+            if not (nouns or len(text.split()) > 3 or self._language.understands(text.lower())):
+                nouns = (Noun(text, text.lower(), "abstract"),)
+            salience = line.confidence * (line.size / largest[0].size) ** 0.5
+            yield from (NounMention(noun, "ocr", salience) for noun in nouns)

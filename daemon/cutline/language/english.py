@@ -1,0 +1,183 @@
+"""The language stage for English. Other packages read text only through this class."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+from cutline.language import inflection, lineup, words
+from cutline.language.lexicon import Lexicon
+from cutline.language.parse import Link, Noun, Parse, Sense, Topic
+from cutline.language.phrases import Phrase, chunk
+from cutline.language.pruning import without
+from cutline.language.relations import is_action, relate
+from cutline.language.senses import SenseChooser, content_words
+from cutline.language.tagging import Tagger, Word
+from cutline.records import FacetName
+from cutline.runtime.spacy_english import SpacyEnglish
+from cutline.runtime.store import ModelStore
+from cutline.runtime.wordnet import WordNet
+
+_FACET_OF_NAME: dict[str, FacetName] = {"PERSON": "object", "PRODUCT": "object"}
+_FACET_OF_NAME |= dict.fromkeys(("GPE", "LOC", "FAC", "EVENT"), "scene")
+_LONGEST_TEXT = 400
+_ANY_WORD = re.compile(r"[^\W\d_]{2,}")
+_TOPIC_WORDS = 40
+_NO_TOPIC = Topic()
+
+
+class English:
+    is_countable = staticmethod(inflection.is_countable)
+    names_from_left = staticmethod(lineup.names_from_left)
+
+    def __init__(self, store: ModelStore) -> None:
+        self.lexicon = Lexicon(store.open(WordNet))
+        self.sense = self.lexicon.sense
+        self._tagger = Tagger(store.open(SpacyEnglish), self.lexicon)
+
+    @cached_property
+    def _senses(self) -> SenseChooser:
+        return SenseChooser(self.lexicon)
+
+    def understands(self, text: str, declared: str = "") -> bool:
+        """Templates often declare English for pages in any language, so the words decide."""
+        found = _ANY_WORD.findall(text[:3000].lower())
+        if len(found) >= 40:
+            return sum(word in words.FUNCTION_WORDS for word in found) > 0.07 * len(found) or (
+                declared.lower().startswith("en") and self._known_share(found) > 0.75
+            )
+        if declared and not declared.lower().startswith("en"):
+            return False
+        common = [word.lower() for word in _ANY_WORD.findall(text[:3000]) if not word[0].isupper()]
+        return self._known_share(common) > 0.6 if common else text.isascii()
+
+    def split_compounds(self, name: str) -> str:
+        """A file name's words with those that run together split: "harbourbridge"."""
+        return " ".join(self._split(word) for word in name.split())
+
+    def _split(self, word: str) -> str:
+        lexicon = self.lexicon
+        if not 7 <= len(word) <= 24 or lexicon.knows(word):
+            return word
+        halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
+        known = [pair for pair in halves if all(map(lexicon.is_common_word, pair))]
+        # The most even split is the least likely to be chance.
+        return " ".join(
+            min(known, key=lambda pair: abs(len(pair[0]) - len(pair[1])), default=[word])
+        )
+
+    def topic_of(self, text: str, declared: str = "") -> Topic | None:
+        """Of a page's main text; None if that is in another language."""
+        if not text.strip():
+            return _NO_TOPIC if declared[:2].lower() in ("en", "") else None
+        if not self.understands(text, declared):
+            return None
+        counts = content_words(text)
+        frequent = frozenset(word for word, count in counts.most_common(_TOPIC_WORDS) if count > 1)
+        return Topic(frequent, self._senses.vector(counts))
+
+    def parse(self, texts: list[str], topic: Topic = _NO_TOPIC, fully: int = 1) -> list[Parse]:
+        """Parse the texts that belong to one image, the most telling first.
+
+        Only the first `fully` are worth the slow steps: names, subjects and senses by context.
+        """
+        texts = [_clipped(text) for text in texts]
+        nearby = set(content_words(" ".join(texts[:fully])))
+        first = self._tagger.tag(texts[:fully], parse=True)
+        rest = self._tagger.tag(texts[fully:], parse=False)
+        return [self._parse(sentence, nearby, topic) for sentence in first] + [
+            self._parse(sentence, set(), _NO_TOPIC) for sentence in rest
+        ]
+
+    def is_topical(self, noun: Noun, topic: Topic) -> bool:
+        return not topic.words.isdisjoint(content_words(noun.label))
+
+    def singular(self, noun: str) -> str:
+        return (self.lexicon.base(noun, "n") or noun).replace("_", " ")
+
+    def complete_phrases(self, draft: str) -> str:
+        """Of a sentence that is still growing; empty unless a phrase has just ended."""
+        start, _, last = draft.rpartition(" ")
+        return start if last == "and" or last in words.PLACE_PREPOSITIONS else ""
+
+    def pruned(self, text: str, keeps: Callable[[Noun], bool], quotable: Collection[str]) -> str:
+        """A model's sentence with only the nouns that `keeps` accepts, each once.
+
+        A name or a figure stays only if it is among the lower-case words that are `quotable`.
+        """
+        (sentence,) = self._tagger.tag([text], parse=True)
+        phrases, _ = relate(chunk(sentence, self.lexicon))
+        nearby, unwanted, said = set(content_words(text)), set(), set()
+        for phrase in phrases:
+            own = tuple(word.text for word in sentence[phrase.span.start : phrase.span.stop])
+            noun = self._noun(phrase, sentence, nearby, _NO_TOPIC)
+            is_invented = any(self._is_literal(w) and w.lower() not in quotable for w in own)
+            is_repeated = own[0] != "the" and own in said
+            if is_invented or is_repeated or not (keeps(noun) if noun else phrase.base):
+                unwanted.add(phrase)
+            said.add(own)
+        left = without(sentence, phrases, unwanted)
+        return left[:1].upper() + left[1:]
+
+    def names_in_answer(self, answer: str, question: str) -> list[str]:
+        """The words that give a person a name."""
+        (sentence,) = self._tagger.tag([answer], parse=True)
+        names = [word.text for word in sentence if word.entity == "PERSON"]
+        if re.search(r"\bwho\b|\b(?:his|her|their|'s) names?\b", question, re.I):
+            names += re.findall(r"(?<=[\w,] )[A-Z][a-z]+", answer)
+        return names
+
+    def _is_literal(self, word: str) -> bool:
+        """A name or a figure. The abbreviation for a kind of thing is neither."""
+        is_thing = word.isupper() and len(word) > 1 and self.lexicon.is_a(word, "artifact.n.01")
+        return word.isalnum() and not word.islower() and not is_thing
+
+    def _known_share(self, found: list[str]) -> float:
+        sample = found[:60]
+        return sum(w in words.FUNCTION_WORDS or self.lexicon.knows(w) for w in sample) / len(sample)
+
+    def _parse(self, sentence: list[Word], nearby: set[str], topic: Topic) -> Parse:
+        phrases, triples = relate(chunk(sentence, self.lexicon))
+        nouns = {p: noun for p in phrases if (noun := self._noun(p, sentence, nearby, topic))}
+        places = {phrase: place for place, phrase in enumerate(nouns)}
+        links = (
+            Link(places[subject], predicate, places[other], is_action(predicate))
+            for subject, predicate, other in triples
+            if subject in nouns and other in nouns
+            # "The start of the race" and "the mayor of Leeds" say nothing of how things lie.
+            if predicate != "of" or (_is_visible(nouns[subject]) and _is_visible(nouns[other]))
+        )
+        return Parse(tuple(nouns.values()), tuple(links))
+
+    def _noun(
+        self, phrase: Phrase, sentence: list[Word], nearby: set[str], topic: Topic
+    ) -> Noun | None:
+        label, entry = phrase.label, (phrase.base or "").replace("_", " ")
+        is_word = label[:4].isdecimal() if phrase.name_kind == "DATE" else _ANY_WORD.search(label)
+        is_bare = " " not in label or label == entry
+        is_vague = not entry or entry in words.MEDIA or (is_bare and entry in words.VAGUE)
+        if not is_word or (phrase.name_kind is None and is_vague):
+            return None
+        if phrase.name_kind is None:
+            senses = self._senses.ranked(phrase.base or "", "n", nearby, topic.vector, phrase.shown)
+            facet = senses[0].facet
+            lemma = " ".join([*label.lower().split()[: -len(entry.split())], entry])
+        else:
+            lemma, (facet, senses) = label.lower(), self._meaning_of_name(phrase)
+        is_singular = sentence[phrase.span.stop - 1].form == "NN"
+        details = phrase.name_kind, tuple(phrase.attributes), phrase.count, is_singular, entry
+        return Noun(label, lemma, facet, tuple(senses), phrase.shown, *details)
+
+    def _meaning_of_name(self, phrase: Phrase) -> tuple[FacetName, list[Sense]]:
+        """A name gets a sense only as a place: many people share a name with someone famous."""
+        senses = [self.sense(name) for name, *_ in self.lexicon.senses(phrase.base or "", "n")]
+        if senses and senses[0].facet == "scene" and phrase.name_kind not in ("PERSON", "DATE"):
+            return "scene", senses if len(senses) == 1 else []
+        return _FACET_OF_NAME.get(phrase.name_kind or "", "abstract"), []
+
+
+def _is_visible(noun: Noun) -> bool:
+    return noun.facet in ("object", "scene") and noun.name_kind is None
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT].rpartition(" ")[0]

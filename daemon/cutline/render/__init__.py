@@ -1,0 +1,1 @@
+"""The one place that writes prose, from the record alone. Its strings are in `locales`."""

@@ -1,0 +1,106 @@
+"""A description as named rows: all of it for the terminal and the report, less for the card."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import get_args
+
+from cutline.language.inflection import plural
+from cutline.records import Description, Evidence, FacetName, Item, PageDescription, Row, Term, View
+from cutline.render.locale import ROWS, SOURCES, say
+from cutline.render.summary import headline
+
+
+def worth_showing(page: PageDescription) -> dict[int, Description]:
+    """The content images by position, each once: a lazy image often has a twin in <noscript>."""
+    first: dict[object, int] = {}
+    for position, image in enumerate(page.images):
+        if image.role == "content":
+            address = image.url if image.url and not image.url.startswith("data:") else position
+            key = image.sha256 or address, image.caption and image.caption.text
+            first.setdefault(key, position)
+    return {position: page.images[position] for position in first.values()}
+
+
+def all_rows(image: Description) -> list[Row]:
+    caption, boxes = image.caption, Counter(thing.label for thing in image.objects)
+    reasons = f"{caption.confidence:.0%}: {', '.join(caption.clues)}" if caption else ""
+    return _rows(
+        answer=[Item(image.answer or "", say("guess"))],
+        sentence=[Item(image.sentence or "", "pixels")],
+        caption=[Item(caption.text, reasons)] if caption else [],
+        credit=[Item(caption.credit or "")] if caption else [],
+        alt=[Item((image.alt or "").strip())],
+        mentions=[Item(mention.text) for mention in image.mentions[:3]],
+        text=[_text(image)],
+        **_facets(image, " + ".join, "–"),
+        regions=[
+            Item(region.label or "", ", ".join([say("subject")] * region.subject + region.colours))
+            for region in image.regions
+        ],
+        objects=[Item(label, say("box_count", count=n) * (n > 1)) for label, n in boxes.items()],
+        problem=[Item(image.problem or "")],
+    )
+
+
+def view_of(image: Description) -> View:
+    caption, facets = image.caption, _facets(image, _main_sources, "·")
+    credit = say("credit", credit=caption.credit) if caption and caption.credit else ""
+    rows = _rows(
+        caption=[Item(caption.text, credit, "quote")] if caption else [],
+        mentions=[Item(mention.text, kind="quote") for mention in image.mentions[:2]],
+        text=[_text(image)],
+        **facets | {"relation": facets["relation"][:3]},
+    )
+    brief = [image.summary, image.sentence and say("model_sees", sentence=image.sentence)]
+    lines = [Item(line) for line in (image.text or "").split("\n")]
+    lists = _rows(**_facets(image, _main_sources, ""), text=lines)
+    more = [f"{row.name}: {', '.join(item.text for item in row.items)}." for row in lists]
+    spoken = (" ".join(filter(None, parts)) for parts in (brief, [*brief, *more]))
+    problem = say("not_seen", problem=image.problem) if image.problem else ""
+    return View(headline(image), rows, problem, *spoken)
+
+
+def _rows(**fields: list[Item]) -> list[Row]:
+    rows = (
+        Row(ROWS[name], [item for item in items if item.text]) for name, items in fields.items()
+    )
+    return [row for row in rows if row.items]
+
+
+def _facets(
+    image: Description, note: Callable[[list[Evidence]], str], mark: str
+) -> dict[str, list[Item]]:
+    found = {
+        facet: [
+            Item(
+                _counted(t),
+                note(t.evidence) * (facet != "perceptual"),
+                "term",
+                t.regions,
+                t.objects,
+            )
+            for t in getattr(image.facets, facet)
+        ]
+        for facet in get_args(FacetName)
+    }
+    joint = f" {mark} " if mark else " "
+    found["relation"] = [
+        Item(joint.join([r.subject, r.predicate, r.object]), note(r.evidence))
+        for r in image.facets.relation
+    ]
+    return found
+
+
+def _text(image: Description) -> Item:
+    return Item((image.text or "").replace("\n", " / "), kind="text")
+
+
+def _counted(term: Term) -> str:
+    noun = plural(term.label) if (term.count or 0) > 1 else term.label
+    return " ".join([*([str(term.count)] if term.count else []), *term.attributes, noun])
+
+
+def _main_sources(sources: list[Evidence]) -> str:
+    """The page's most telling one, and whether the pixels agree."""
+    named = (source for n, source in enumerate(sources) if n == 0 or source == "pixels")
+    return " + ".join(SOURCES.get(source, source) for source in named)

@@ -1,0 +1,166 @@
+// What the daemon sends and takes. Written by `python -m tests.declarations`.
+
+interface Caption {
+  text: string;
+  credit: string | null;
+  confidence: number;
+  clues: string[];
+  correspondence: "background" | "component" | "illustrative" | "metaphorical" | "whole" | null;
+  mismatch: boolean;
+}
+
+interface Mention {
+  text: string;
+  phrase: string;
+  confidence: number;
+}
+
+interface Term {
+  label: string;
+  weight: number;
+  specific: boolean;
+  sense: string | null;
+  attributes: string[];
+  count: number | null;
+  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "title")[];
+  regions: number[];
+  objects: number[];
+}
+
+interface Relation {
+  subject: string;
+  predicate: string;
+  object: string;
+  weight: number;
+  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "title")[];
+}
+
+interface Facets {
+  object: Term[];
+  scene: Term[];
+  perceptual: Term[];
+  abstract: Term[];
+  relation: Relation[];
+}
+
+interface Region {
+  label: string | null;
+  confidence: number;
+  subject: boolean;
+  colours: string[];
+  outline: [number, number][][];
+}
+
+interface DetectedObject {
+  label: string;
+  confidence: number;
+  box: [number, number, number, number];
+}
+
+interface Description {
+  index: number | null;
+  url: string;
+  sha256: string | null;
+  kind: "audio" | "background" | "canvas" | "img" | "svg" | "video";
+  box: [number, number, number, number] | null;
+  role: "content" | "decorative";
+  type: "blank" | "chart" | "diagram" | "illustration" | "logo" | "map" | "photo" | "screenshot" | "text" | null;
+  alt: string | null;
+  caption: Caption | null;
+  mentions: Mention[];
+  summary: string;
+  alt_text: string | null;
+  facets: Facets;
+  regions: Region[];
+  objects: DetectedObject[];
+  text: string | null;
+  heading: string | null;
+  sentence: string | null;
+  answer: string | null;
+  problem: string | null;
+}
+
+interface Item {
+  text: string;
+  note: string;
+  kind: "quote" | "term" | "text";
+  regions: number[];
+  objects: number[];
+}
+
+interface Row {
+  name: string;
+  items: Item[];
+}
+
+interface View {
+  headline: string;
+  rows: Row[];
+  problem: string;
+  brief: string;
+  detailed: string;
+}
+
+interface Update {
+  picture: number;
+  description: Description;
+  final: boolean;
+  view: View | null;
+}
+
+interface Waiting {
+  waiting: string;
+  downloading: boolean;
+}
+
+interface Answer {
+  answer: string;
+}
+
+interface Kept {
+  kept: number | null;
+}
+
+interface Done {
+  done: boolean;
+}
+
+interface Failure {
+  error: string;
+}
+
+interface Hit {
+  source: string;
+  index: number | null;
+  url: string;
+  score: number;
+  why: string[];
+  id: number;
+  title: string | null;
+  summary: string;
+  seen: string;
+  has_thumbnail: boolean;
+}
+
+interface Group {
+  label: string;
+  hits: number[];
+}
+
+interface Found {
+  hits: Hit[];
+  groups: Group[];
+  filters: Record<string, string[]>;
+  scope: Record<string, string | number>;
+  stale: number;
+}
+
+interface KeepRequest {
+  source: string;
+  image: string;
+  description: Description;
+  title: string | null;
+  depth: "captions" | "facets" | "full";
+}
+
+type Line = Update | Waiting | Answer | Kept | Done | Failure;
