@@ -62,7 +62,7 @@ def evidence_of(
     _, context = read_page(page, Figures(page.snapshot, picture), "facets", [picture])
     image = engine.analyse(content) if content else None
     topic = engine.topic_of(context)
-    return Collector(engine.language, topic, context.images[0], image, Request()).collect()
+    return Collector(engine.language, topic, context.images[0], Request()).collect(image)
 
 
 def coco_examples(engine: Engine, data: Path) -> Iterator[Example]:

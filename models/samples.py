@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from cutline.api import describe_open_page
 from cutline.engine import Engine
-from cutline.library.entries import IndexedImage
+from cutline.library.entries import IndexedImage, Origin
 from cutline.library.indexing import indexed
 from cutline.library.store import Library
 from cutline.page.markup import read_html
-from cutline.records import Description, PageDescription, Request, Update
+from cutline.records import Description, Request, Update
 from cutline.sources.page import OpenPage
 
 Around = tuple[str, str]
@@ -36,7 +36,7 @@ def captioned(
     engine: Engine, caption: str, content: bytes | None, source: str = ""
 ) -> IndexedImage:
     update = Update(0, described(engine, caption, content), True)
-    return indexed(engine, PageDescription(source=source), update, content)
+    return indexed(engine, Origin(source, None, {}), update, content)
 
 
 @contextmanager

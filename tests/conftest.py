@@ -48,8 +48,8 @@ def engine(home):
 
 @pytest.fixture(scope="session")
 def models(engine):
-    for pin in engine.store.missing("full"):
-        engine.store.ensure(pin)
+    for model in engine.store.missing("full"):
+        engine.store.ensure(model)
 
 
 @pytest.fixture(scope="session")

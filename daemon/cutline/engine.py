@@ -51,7 +51,8 @@ class Engine:
         return self._vision.analyse(content)
 
     def embed_text(self, text: str) -> "Floats":
-        return self._vision.embed_text(text)
+        vector: Floats = self._vision.embed_text(text)
+        return vector
 
     def label_similarities(self, embedding: "Floats") -> "Floats":
         """The cosine of an image's embedding with each label's."""
@@ -70,7 +71,7 @@ class Engine:
             return {}
         from cutline.runtime.catalog import needed
 
-        return {model.PIN.source: model.PIN.revision for model in needed(depth)}
+        return {model.SOURCE: model.REVISION for model in needed(depth)}
 
     def warm_up(self, depth: Depth) -> None:
         """Load the models now, so that the first image does not wait for them."""

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from cutline.engine import Engine
 from cutline.errors import explain_or_reraise
-from cutline.logins import without_login
 from cutline.page.figures import Figures
 from cutline.page.snapshot import Snapshot
 from cutline.records import Depth, PageContext, PageDescription, Request, Update
 from cutline.render.summary import worded
 from cutline.sources.page import OpenPage
+from cutline.urls import without_login
 
 Content = Callable[[int], bytes | None]
 """Gives the bytes of the picture at a position."""
@@ -22,10 +22,8 @@ DescribeImages = Callable[[PageContext, Content, Request], Iterator[Update]]
 def record_of(source: str, snapshot: Snapshot, models: dict[str, str]) -> PageDescription:
     """A page's record, as yet without its images."""
     language = snapshot.language.strip().replace("_", "-").partition("-")[0].lower() or None
-    title = snapshot.title or None
-    return PageDescription(
-        source=without_login(source), title=title, language=language, models=models
-    )
+    source, title = without_login(source), snapshot.title or None
+    return PageDescription(source=source, title=title, language=language, models=models)
 
 
 def describe_page(page: OpenPage, request: Request, describe: DescribeImages) -> Iterator[Update]:
@@ -57,7 +55,7 @@ def describe_images(
     engine: Engine, page: PageContext, content: Content, request: Request
 ) -> Iterator[Update]:
     """Each image again and again, until it is complete."""
-    from cutline.describing import describe_image  # It imports the models' libraries.
+    from cutline.describing import Describer  # It imports the models' libraries.
 
     for image in page.images:
         description = worded(image.description)
@@ -65,7 +63,7 @@ def describe_images(
             data = content(image.picture)
             sha256 = description.sha256 = description.sha256 or _fingerprint(data)
             context = replace(image, description=replace(image.description, sha256=sha256))
-            for description, is_final in describe_image(engine, page, context, data, request):
+            for description, is_final in Describer(engine, page, request).describe(context, data):
                 yield Update(image.picture, description, is_final)
         except BaseException as error:
             problem = explain_or_reraise(error)

@@ -132,6 +132,15 @@ class DetectedObject(Struct):
     box: tuple[float, float, float, float]
     """Left, top, width and height in fractions of the image."""
 
+    def middle(self, axis: int) -> float:
+        return self.box[axis] + self.box[axis + 2] / 2
+
+    def overlap(self, other: Self, axis: int) -> float:
+        """How much of the smaller box's extent the other shares."""
+        sizes = self.box[axis + 2], other.box[axis + 2]
+        shared = sum(sizes) / 2 - abs(self.middle(axis) - other.middle(axis))
+        return min(shared / max(min(sizes), 1e-6), 1)
+
 
 class Description(Struct, kw_only=True):
     """All that is known of one image."""

@@ -33,8 +33,8 @@ CHAT = [
 
 def in_transformers(dtype):
     """One 512 px tile, the same request, and a stop at the first full stop."""
-    pinned = SmolVLM.PIN
-    where = {"pretrained_model_name_or_path": pinned.source, "revision": pinned.revision}
+    pinned = SmolVLM
+    where = {"pretrained_model_name_or_path": pinned.SOURCE, "revision": pinned.REVISION}
     processor = AutoProcessor.from_pretrained(**where, do_image_splitting=False)
     model = AutoModelForImageTextToText.from_pretrained(**where, dtype=dtype).eval()
     prompt = processor.apply_chat_template(CHAT, add_generation_prompt=True)

@@ -24,12 +24,12 @@ from tests.benchmarks.inputs import own_daemon, write_inputs
 from tests.benchmarks.timing import side_by_side
 from tests.support import CUTLINE
 
-PINNED = SigLIP.PIN
+PINNED = SigLIP
 TRANSFORMERS = f"""
 import sys, numpy, torch
 from PIL import Image
 from transformers import SiglipVisionModel
-model = SiglipVisionModel.from_pretrained("{PINNED.source}", revision="{PINNED.revision}", local_files_only=True)
+model = SiglipVisionModel.from_pretrained("{PINNED.SOURCE}", revision="{PINNED.REVISION}", local_files_only=True)
 pixels = numpy.asarray(Image.open(sys.argv[1]).convert("RGB").resize((224, 224)), "float32") / 127.5 - 1
 with torch.inference_mode():
     model(torch.from_numpy(pixels).permute(2, 0, 1)[None])

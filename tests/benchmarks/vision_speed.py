@@ -33,7 +33,7 @@ def opened(content):
 def in_fp32(folder):
     """The same graph as Cutline's, with its fused operators, but not quantised."""
     for name in ("config.json", "model.safetensors"):
-        shutil.copy(hf_hub_download(SigLIP.PIN.source, name, revision=SigLIP.PIN.revision), folder)
+        shutil.copy(hf_hub_download(SigLIP.SOURCE, name, revision=SigLIP.REVISION), folder)
     Conversion(folder, folder).add_overflow_probe()
     (folder / "image.onnx").write_bytes(image_graph(Graph(int8=False), Checkpoint(folder)))
     (model := SigLIP(folder)).load()
@@ -41,8 +41,8 @@ def in_fp32(folder):
 
 
 def main(data):
-    pinned, engine = SigLIP.PIN, Engine()
-    reference = SiglipVisionModel.from_pretrained(pinned.source, revision=pinned.revision).eval()
+    pinned, engine = SigLIP, Engine()
+    reference = SiglipVisionModel.from_pretrained(pinned.SOURCE, revision=pinned.REVISION).eval()
     with TemporaryDirectory() as scratch:
         ours, fp32 = engine.store.open(SigLIP), in_fp32(Path(scratch))
 

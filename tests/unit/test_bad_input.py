@@ -86,8 +86,8 @@ def test_no_error_ends_the_worker(error):
 
 @pytest.mark.parametrize("error", [TypeError, Panic])
 def test_a_fault_of_our_own_costs_one_image(tmp_path, models, monkeypatch, error):
-    def failing(self):
-        if (evidence := collect(self)).caption.text == "The first":
+    def failing(self, image):
+        if (evidence := collect(self, image)).caption.text == "The first":
             raise error("unforeseen")
         return evidence
 

@@ -86,8 +86,8 @@ def test_a_damaged_model_is_named_with_the_fix(
     site, tmp_path, own_home, engine, models, model, pattern
 ):
     for kind in needed("facets"):
-        source = engine.store.location(kind.PIN)
-        if model == kind.PIN.name:
+        source = engine.store.location(kind)
+        if model == kind.NAME:
             write_checksums(copy := shutil.copytree(source, tmp_path / source.name))
             os.truncate(copy / pattern, 5000)
         else:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from cutline import folders
 from cutline.fusion.evidence import ImageEvidence, NounMention, Pixels, SeenTag
+from cutline.fusion.fuse import fuse
 from cutline.fusion.score import CLUES
-from cutline.fusion.select import fuse
 from cutline.language.parse import Link, Noun, Parse, Sense
 from cutline.records import Caption, DetectedObject, Region
 from cutline.vision.detection import Detections

@@ -10,7 +10,7 @@ from tests import declarations
 
 # Each may import from those before it, and not from those beside it.
 LAYERS = [
-    {"arrays", "caches", "clues", "errors", "folders", "logins", "process"},
+    {"arrays", "caches", "clues", "errors", "folders", "process", "urls"},
     {"records", "settings"},
     {"runtime"},
     {"page", "language", "vision"},

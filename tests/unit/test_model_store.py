@@ -11,7 +11,6 @@ from safetensors.numpy import save
 from cutline import ModelError
 from cutline.runtime.conversion import Conversion
 from cutline.runtime.dinov2 import DINOv2
-from cutline.runtime.model import Pin
 from cutline.runtime.sessions import Session
 from cutline.runtime.store import ModelStore
 from cutline.settings import Settings
@@ -44,7 +43,10 @@ CONFIG = (
 )
 FILES = {"config.json": CONFIG, "model.safetensors": CHECKPOINT}
 LISTED = (f"{hashlib.sha256(x).hexdigest()} {len(x)} {name}" for name, x in FILES.items())
-PIN = Pin("dinov2", "huggingface", "us/small", "abc", "\n".join(LISTED))
+
+
+class Small(DINOv2):
+    SOURCE, REVISION, FILES = "us/small", "abc", " ".join(LISTED)
 
 
 def ranged(request):
@@ -62,7 +64,7 @@ def store():
 
 
 def is_installed():
-    return store().location(PIN).is_dir()
+    return store().location(Small).is_dir()
 
 
 @pytest.fixture
@@ -76,7 +78,7 @@ def install(tmp_path, monkeypatch):
 
         with mock_server(hub) as (url, requests), ThreadPoolExecutor(callers) as threads:
             monkeypatch.setenv("HF_ENDPOINT", url)
-            list(threads.map(lambda _: store().ensure(PIN, progress), range(callers)))
+            list(threads.map(lambda _: store().ensure(Small, progress), range(callers)))
         return [request for request in requests if not request.path.endswith("config.json")]
 
     return install_from
@@ -87,7 +89,7 @@ def test_a_model_is_fetched_once_and_converted(install):
     (request,) = install(ranged, progress=lambda *step: steps.append(step))
     assert request.path == "/us/small/resolve/abc/model.safetensors"
     assert ("Downloading us/small", len(CHECKPOINT), len(CHECKPOINT)) in steps
-    features = DINOv2(store().location(PIN)).patch_features(photo("chelsea.png").convert("RGB"))
+    features = DINOv2(store().location(Small)).patch_features(photo("chelsea.png").convert("RGB"))
     assert features.shape == (256, 64)
     assert install(ranged) == []
 
@@ -156,7 +158,7 @@ def test_a_filled_folder_works_after_being_copied(install, tmp_path, monkeypatch
 
 def test_a_damaged_model_names_the_folder_to_delete(install):
     install(ranged)
-    path = store().location(PIN) / "image.onnx"
+    path = store().location(Small) / "image.onnx"
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(ModelError, match="damaged. Delete the folder"):  # noqa: RUF043
         Session(path)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from cutline.api import with_shared_engine
 from cutline.engine import Engine
 from cutline.errors import SourceError, UnreadableImageError, explain_or_reraise
-from cutline.library.entries import IndexedImage
+from cutline.library.entries import IndexedImage, Origin
 from cutline.pipeline import describe_images, describe_page, record_of
 from cutline.records import PageDescription, Request
 from cutline.server import remote
@@ -94,7 +94,7 @@ def _described(
         if kept_as and not daemon:
             from cutline.library.indexing import indexed
 
-            origin = record_of(kept_as, page.snapshot, models)
+            origin = Origin(kept_as, outcome.page.title, models)
             outcome.to_keep.append(indexed(engine, origin, update, page.content(position)))
         on_image(done := done + 1)
     outcome.page.images = list(latest.values())

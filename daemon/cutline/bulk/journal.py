@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from cutline.bulk.jobs import Work
 from cutline.errors import UsageError
@@ -85,10 +85,8 @@ class Journal:
         if page.error:
             is_new = _canonical(page.source) not in self._failed
         else:
-            note, earlier = (
-                _completed(begun, page, msgspec.json.encode(page)),
-                self._done.get(begun.source),
-            )
+            note = _completed(begun, page, msgspec.json.encode(page))
+            earlier = self._done.get(begun.source)
             is_new = earlier is None or earlier.digest != note.digest
             _append(self._notes_path, note)  # First, since a note without its line is passed over.
         if is_new:
@@ -133,10 +131,8 @@ class Journal:
         if not (waiting := self._unnoted.get(_canonical(source.name))):
             return None
         line = waiting.popleft()
-        files = {
-            name: None if stamp and stamp[1] > self._last_written else stamp
-            for name, stamp in (line.files | begun.files).items()
-        }
+        stamps, written = line.files | begun.files, self._last_written
+        files = {name: None if x and x[1] > written else x for name, x in stamps.items()}
         note = _Note(begun.source, files, line.address and begun.address, line.digest)
         _append(self._notes_path, note)
         self._done[note.source] = note
@@ -162,11 +158,9 @@ def _shown_by(page: PageDescription, asked: _Asked) -> _Asked:
     depth: Depth = "full" if is_full else "facets" if page.models else "captions"
     labels = {region.label for image in seen for region in image.regions}
     has_answers = any(image.answer is not None for image in seen)
-    return replace(
-        asked,
-        depth=depth,
-        labels=asked.labels if labels <= set(asked.labels) else (),
-        ask=asked.ask if not seen or has_answers == bool(asked.ask) else "",
+    is_listed, is_asked = labels <= set(asked.labels), not seen or has_answers == bool(asked.ask)
+    return _Asked(
+        depth, asked.labels if is_listed else (), asked.ask if is_asked else "", asked.render
     )
 
 

@@ -1,7 +1,6 @@
 """The commands and their options. It imports next to nothing, so that help comes at once."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
 
 from cutline import __version__
 from cutline.server import DEFAULT_PORT
@@ -26,10 +25,8 @@ _TIME = "2026-05-31, 2026-05-31T14:00, or 3h, 2d or 1w ago"
 
 
 def parser() -> ArgumentParser:
-    whole = ArgumentParser(
-        prog="cutline",
-        description="Tells you what the pictures on a web page are, on your own computer.",
-    )
+    purpose = "Tells you what the pictures on a web page are, on your own computer."
+    whole = ArgumentParser(prog="cutline", description=purpose)
     whole.add_argument("--version", action="version", version=f"cutline {__version__}")
     choice = whole.add_subparsers(dest="command", required=True, metavar="COMMAND")
     commands = {
@@ -43,20 +40,12 @@ def parser() -> ArgumentParser:
 
 
 def _describing(describe: ArgumentParser, crawl: ArgumentParser) -> None:
-    describe.add_argument(
-        "sources",
-        nargs="+",
-        metavar="SOURCE",
-        help="a URL, a saved page, an image file, a folder or a WARC file",
-    )
+    kinds = "a URL, a saved page, an image file, a folder or a WARC file"
+    describe.add_argument("sources", nargs="+", metavar="SOURCE", help=kinds)
     crawl.add_argument("url", metavar="URL", help="the page to start from")
     for option in (describe.add_argument, crawl.add_argument):
-        option(
-            "--depth",
-            choices=["captions", "facets", "full"],
-            default="facets",
-            help="captions needs no model; full adds boxes, text and a sentence (default: facets)",
-        )
+        depths = "captions needs no model; full adds boxes, text and a sentence (default: facets)"
+        option("--depth", choices=["captions", "facets", "full"], default="facets", help=depths)
         option("--json", action="store_true", help="print one line of JSON a page")
         option("--html", metavar="FILE", help="also write an annotated report")
         option("--labels", metavar="FILE", help="look for these labels, one a line")
@@ -66,21 +55,8 @@ def _describing(describe: ArgumentParser, crawl: ArgumentParser) -> None:
     option("--no-render", action="store_true", help="use no browser, and no layout")
     option("--resume", metavar="FILE", help="write JSON lines to FILE, skipping the pages it has")
     option("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    option = crawl.add_argument
-    option(
-        "--max-pages",
-        type=_number(int, 1, 10**6),
-        default=100,
-        metavar="N",
-        help="request no more pages than this (default: %(default)s)",
-    )
-    option(
-        "--delay",
-        type=_number(float, 0, 3600),
-        default=1,
-        metavar="SECONDS",
-        help="between requests to one server (default: %(default)s)",
-    )
+    _number(crawl, "--max-pages", "N", 100, (1, 10**6), "request no more pages than this")
+    _number(crawl, "--delay", "SECONDS", 1.0, (0, 3600), "between requests to one server")
 
 
 def _finding(search: ArgumentParser, forget: ArgumentParser) -> None:
@@ -88,27 +64,16 @@ def _finding(search: ArgumentParser, forget: ArgumentParser) -> None:
     option("query", nargs="*", metavar="QUERY", help="without one, the latest images are listed")
     option("--like", metavar="IMAGE", help="find images like this file, or like this id")
     option("--json", action="store_true", help="print JSON")
-    option(
-        "--limit",
-        type=_number(int, 1, 1000),
-        default=20,
-        metavar="N",
-        help="so many hits at most (default: %(default)s)",
-    )
-    filters = dict.fromkeys(
-        ("object", "scene", "perceptual", "abstract"), "with this in that facet"
-    )
+    _number(search, "--limit", "N", 20, (1, 1000), "so many hits at most")
+    facets = "object", "scene", "perceptual", "abstract"
+    filters = dict.fromkeys(facets, "with this in that facet")
     filters |= {"type": "of this type, such as photo or chart", "site": "seen on this site"}
     filters |= {"since": f"seen since {_TIME}", "until": "seen until such a time"}
     for name, purpose in filters.items():
         option(f"--{name}", action="append", default=[], help=f"only images {purpose}")
     option = forget.add_argument
-    option(
-        "image",
-        nargs="?",
-        metavar="IMAGE",
-        help="an id from search, the file or URL of an image or a page, a folder or a WARC file",
-    )
+    kinds = "an id from search, the file or URL of an image or a page, a folder or a WARC file"
+    option("image", nargs="?", metavar="IMAGE", help=kinds)
     option("--site", action="append", help="images seen on this site; may be repeated")
     for name in ("since", "until"):
         option(f"--{name}", help=f"images {filters[name]}")
@@ -118,30 +83,24 @@ def _finding(search: ArgumentParser, forget: ArgumentParser) -> None:
 def _setting_up(install: ArgumentParser, uninstall: ArgumentParser, serve: ArgumentParser) -> None:
     option = install.add_argument
     option("--full", action="store_true", help="also fetch the models of depth full")
-    option(
-        "--extension-id",
-        action="append",
-        default=[],
-        metavar="ID",
-        help="also admit the copy that a Chromium store has given this id",
-    )
+    stores = "also admit the copy that a Chromium store has given this id"
+    option("--extension-id", action="append", default=[], metavar="ID", help=stores)
     option("--zip", metavar="FOLDER", help="only write the zips for the browsers' stores")
     uninstall.add_argument("--models", action="store_true", help="also delete the models")
     option = serve.add_argument
-    option(
-        "--port",
-        type=_number(int, 0, 65535),
-        default=DEFAULT_PORT,
-        metavar="N",
-        help="0 for any (default: %(default)s)",
-    )
+    _number(serve, "--port", "N", DEFAULT_PORT, (0, 65535), "0 for any")
     option("--idle-exit", type=float, metavar="SECONDS", help="exit after so long without work")
 
 
-def _number(kind: type[float], least: int, most: int) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not least <= kind(text) <= most:
-            raise ArgumentTypeError(f"must be a number from {least} to {most}")
-        return kind(text)
+def _number(
+    command: ArgumentParser, name: str, unit: str, default: float, span: tuple[int, int], does: str
+) -> None:
+    """An option of the default's own type."""
 
-    return number
+    def number(text: str) -> float:
+        if not span[0] <= (value := type(default)(text)) <= span[1]:
+            raise ArgumentTypeError(f"must be a number from {span[0]} to {span[1]}")
+        return value
+
+    does += f" (default: {default:g})"
+    command.add_argument(name, type=number, default=default, metavar=unit, help=does)

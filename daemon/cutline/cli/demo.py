@@ -43,9 +43,8 @@ def run(options: Namespace) -> int:
 
 
 def _has_display() -> bool:
-    return sys.platform in ("darwin", "win32") or bool(
-        os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    )
+    is_named = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return bool(is_named) or sys.platform in ("darwin", "win32")
 
 
 def _show(browser: ExtendedBrowser, page: Path) -> None:

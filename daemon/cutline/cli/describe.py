@@ -34,9 +34,7 @@ def run(options: Namespace) -> int:
     journal = None
     if options.resume:
         if options.html:
-            raise UsageError(
-                "--html cannot go with --resume, since it would lack the earlier pages"
-            )
+            raise UsageError("--html cannot go with --resume, as it would lack the earlier pages")
         journal = Journal(Path(options.resume), work)
         sources = journal.remaining(sources, _kept_pages() if work.remember else None)
     with Output(options, sources, journal) as output:

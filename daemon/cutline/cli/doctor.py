@@ -39,9 +39,9 @@ def run(options: Namespace) -> int:
 def _models() -> Iterator[Finding]:
     store = Engine().store
     for model in MODELS:
-        verify(store.location(model.PIN), thoroughly=True)
-        model(store.location(model.PIN)).load()
-    if missing := [pin.name for pin in store.missing("facets")]:
+        verify(store.location(model), thoroughly=True)
+        model(store.location(model)).load()
+    if missing := [model.NAME for model in store.missing("facets")]:
         yield f"Models are missing from {folders.models()}: {', '.join(missing)}.", _INSTALL
     else:
         later = " Those of depth full are fetched on first use." if store.missing("full") else ""

@@ -7,6 +7,12 @@ from cutline.cli.progress import fetch_missing_models
 from cutline.engine import Engine
 from cutline.installation import browsers, extension
 
+_FOR_CHROMIUM = """
+Open chrome://extensions, turn on Developer mode, press "Load unpacked" and choose:\n\n    {}"""
+_FOR_FIREFOX = """
+In Firefox, open about:debugging, "This Firefox", "Load Temporary Add-on":\n\n    {}\n
+Firefox keeps an add-on past a restart only if it is signed; see docs/extension.md."""
+
 
 def run(options: Namespace) -> int:
     if options.zip:
@@ -23,28 +29,15 @@ def run(options: Namespace) -> int:
         browser.register(options.extension_id)
     fetch_missing_models(Engine(), "full" if options.full else "facets")
 
-    folder = extension.installed_folder()
     if not found:
-        print(
-            "No browser was found. Install Chromium, Chrome, Edge or Firefox, and run this again."
-        )
+        print("No browser was found. Install Chromium, Chrome, Edge or Firefox, and try again.")
         return 1
-    print(
-        f"Cutline is set up for {', '.join(browser.name for browser in found)}. One step is left."
-    )
+    folder, names = extension.installed_folder(), ", ".join(browser.name for browser in found)
+    print(f"Cutline is set up for {names}. One step is left.")
     if not all(browser.is_firefox for browser in found):
-        print(
-            '\nOpen chrome://extensions, turn on Developer mode, press "Load unpacked" and choose:'
-        )
-        print(f"\n    {folder}")
+        print(_FOR_CHROMIUM.format(folder))
     if any(browser.is_firefox for browser in found):
-        print('\nIn Firefox, open about:debugging, "This Firefox", "Load Temporary Add-on":')
-        print(f"\n    {folder / 'manifest.json'}")
-        print(
-            "\nFirefox keeps an add-on past a restart only if it is signed; see docs/extension.md."
-        )
-    if confined := browsers.confined_browsers():
-        print(
-            f"\nA Snap or Flatpak ({', '.join(confined)}) must be paired by hand: `cutline pair`."
-        )
+        print(_FOR_FIREFOX.format(folder / "manifest.json"))
+    if confined := ", ".join(browsers.confined_browsers()):
+        print(f"\nA Snap or Flatpak ({confined}) must be paired by hand: `cutline pair`.")
     return 0

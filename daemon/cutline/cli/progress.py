@@ -14,13 +14,11 @@ def fetch_missing_models(engine: Engine, depth: Depth) -> None:
     if depth == "captions" or ((daemon := remote.connect()) and daemon.is_ready(depth)):
         return
     if missing := engine.store.missing(depth):
-        print(
-            "Fetching the models. This happens once; afterwards Cutline works offline.",
-            file=sys.stderr,
-        )
+        notice = "Fetching the models. This happens once; afterwards Cutline works offline."
+        print(notice, file=sys.stderr)
         with progress_bar() as show:
-            for pin in missing:
-                engine.store.ensure(pin, show)
+            for model in missing:
+                engine.store.ensure(model, show)
 
 
 @contextmanager

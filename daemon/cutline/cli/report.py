@@ -39,9 +39,8 @@ class Report:
         for position, image in worth_showing(page).items():
             picture = _picture(pictures[position], image) if position in pictures else ""
             summary = f"<p class=summary>{escape(image.summary)}</p>" if image.summary else ""
-            parts.append(
-                f"<article><div>{picture}</div><div>{summary}{_details(image)}</div></article>"
-            )
+            text = summary + _details(image)
+            parts.append(f"<article><div>{picture}</div><div>{text}</div></article>")
         if not self._has_begun:
             style = Path(__file__).with_suffix(".css").read_text("utf-8")
             parts.insert(0, f"{_HEAD}<style>{style}</style><main>")
@@ -59,9 +58,8 @@ def is_report(path: Path) -> bool:
 
 def _picture(jpeg: bytes, image: Description) -> str:
     source = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-    return (
-        f'<figure><img src="{source}" alt="{escape(image.alt or "")}">{_outlines(image)}</figure>'
-    )
+    alt = escape(image.alt or "")
+    return f'<figure><img src="{source}" alt="{alt}">{_outlines(image)}</figure>'
 
 
 def _outlines(image: Description) -> str:

@@ -47,9 +47,8 @@ def _find(search: Search) -> Found | None:
         return None
     fetch_missing_models(engine := Engine(), "facets")
     if daemon := remote.connect():
-        return msgspec.json.decode(
-            client.call(daemon.port, "POST", "/v1/search", search), type=Found
-        )
+        answer = client.call(daemon.port, "POST", "/v1/search", search)
+        return msgspec.json.decode(answer, type=Found)
     from cutline.library.search import Searcher
 
     return Searcher(engine).search(search)
@@ -65,11 +64,8 @@ def _print(found: Found) -> None:
 
 def _lines(hit: Hit) -> list[str]:
     day = datetime.fromisoformat(hit.seen).astimezone().date()
-    where = (
-        hit.source
-        if hit.index is None or hit.url.endswith(hit.source)
-        else f"{hit.source}, image {hit.index}"
-    )
+    is_alone = hit.index is None or hit.url.endswith(hit.source)
+    where = hit.source if is_alone else f"{hit.source}, image {hit.index}"
     return [
         f"{hit.id:>6}  {hit.summary or hit.url}",
         f"{'':8}{where}, {day}",

@@ -24,9 +24,8 @@ def print_page(page: PageDescription) -> None:
             console.print(f"{len(shown)} content and {decorative} decorative images", style="dim")
         for number, image in enumerate(shown.values(), start=1):
             console.print()
-            name = unquote(file_name(image.url)) or (
-                "inline image" if image.kind == "img" else image.kind
-            )
+            kind = "inline image" if image.kind == "img" else image.kind
+            name = unquote(file_name(image.url)) or kind
             console.print(_text(f"{number}. {name}", "bold cyan"))
             console.print(Padding(_details(image), (0, 0, 0, 3), expand=False))
     lines = "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())

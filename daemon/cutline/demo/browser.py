@@ -53,6 +53,7 @@ def extended_browser(
 ) -> Iterator[ExtendedBrowser]:
     """Raises Playwright's Error if the browser will not start, or will not load the extension."""
     folder = extension or folders.shipped("extension")
+    loading = f"--disable-extensions-except={folder}", f"--load-extension={folder}"
     with sync_playwright() as driver, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         context = driver.chromium.launch_persistent_context(
             profile or scratch,
@@ -60,12 +61,7 @@ def extended_browser(
             headless=headless,
             no_viewport=True,
             chromium_sandbox=can_sandbox(),
-            args=[
-                f"--disable-extensions-except={folder}",
-                f"--load-extension={folder}",
-                "--window-size=1280,900",
-                *switches,
-            ],
+            args=[*loading, "--window-size=1280,900", *switches],
             env=environment_with(scratch),
         )
         with context:

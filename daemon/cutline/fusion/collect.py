@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cutline.fusion.evidence import ImageEvidence, NounMention, Pixels
+from cutline.fusion.evidence import ImageEvidence, NounMention, Pixels, SeenTag
 from cutline.fusion.grounding import Grounder
 from cutline.fusion.resolve import is_confirmed
 from cutline.language.english import English
@@ -14,6 +14,9 @@ from cutline.vision.analysis import ImageAnalysis
 from cutline.vision.readers.objects import ObjectReader
 from cutline.vision.reading_order import TextLine
 
+Texts = list[tuple[Evidence, str]]
+Parses = list[tuple[Evidence, Parse]]
+
 # How much better a picture must fit the runner-up than the caption, as a cosine, to overturn it.
 _CLEARLY_BETTER = 0.04
 _EACH_BLOCK_AWAY = 0.8
@@ -23,60 +26,53 @@ _LINES_READ, _LINES_PARSED = 12, 3
 
 class Collector:
     def __init__(
-        self,
-        language: English,
-        topic: Topic | None,
-        context: ImageContext,
-        image: ImageAnalysis | None,
-        request: Request,
+        self, language: English, topic: Topic | None, context: ImageContext, request: Request
     ) -> None:
         """Without a topic, the page is in a language that is not understood."""
         self._language, self._topic, self._context = language, topic, context
-        self._image, self._request = image, request
+        self._request = request
         self.sentence_grounder: Grounder | None = None
         """Is there after `collect` if the image is to get a sentence, to check that with."""
 
-    def collect(self) -> ImageEvidence:
-        caption, texts = self._caption_and_texts()
+    def collect(self, image: ImageAnalysis | None) -> ImageEvidence:
+        caption, texts = self._choose_caption(image)
         parses = self._parses(texts)
         mentions, links = self._mentions(parses)
-        names = self._language.names_from_left(caption.text) if caption else []
+        names = tuple(self._language.names_from_left(caption.text) if caption else ())
         is_understood = any(source == "caption" for source, _ in parses)
-        evidence = ImageEvidence(
-            caption, is_understood, tuple(mentions), tuple(links), tuple(names)
-        )
-        if self._image is None:
+        evidence = ImageEvidence(caption, is_understood, tuple(mentions), tuple(links), names)
+        if image is None:
             return evidence
         page_words = [noun.entry or noun.label for _, parse in parses[:3] for noun in parse.nouns]
-        reading = readers.read(self._image, self._request, page_words)
+        reading = readers.read(image, self._request, page_words)
         pixels = Pixels(
-            self._image.type,
+            image.type,
             contacts=tuple(reading.contacts),
             qualities=tuple(reading.qualities),
             text="\n".join(line.text for line in reading.lines) or None,
             heading=reading.heading,
         )
         if reading.objects:
-            grounder = Grounder(self._image, reading.objects, self._language)
+            grounder = Grounder(image, reading.objects, self._language)
             mentions, pixels = self._with_objects(mentions, pixels, grounder, reading.objects)
             self.sentence_grounder = grounder if "sentence" in reading.readers else None
         # Embedding the caption is costly, and settles nothing once its subject has been seen.
         is_open = mentions[:1] and not is_confirmed(mentions[0], pixels.tags)
         if caption and is_open and mentions[0].source == "caption" and "caption" in reading.readers:
-            pixels = replace(pixels, caption_similarity=self._image.similarity(caption.text))
+            pixels = replace(pixels, caption_similarity=image.similarity(caption.text))
         if reading.lines and not self._request.labels:
             mentions += self._written_in_image(reading.lines)
         return replace(evidence, mentions=tuple(mentions), pixels=pixels)
 
-    def _caption_and_texts(self) -> tuple[Caption | None, list[tuple[Evidence, str]]]:
+    def _choose_caption(self, image: ImageAnalysis | None) -> tuple[Caption | None, Texts]:
         caption, rival = self._context.description.caption, self._context.rival_caption
-        if caption and rival and self._image and self._topic:
-            lead = self._image.similarity(rival.text) - self._image.similarity(caption.text)
+        if caption and rival and image and self._topic:
+            lead = image.similarity(rival.text) - image.similarity(caption.text)
             if lead > _CLEARLY_BETTER:
                 return rival, [("caption", rival.text), *self._context.texts[1:]]
         return caption, self._context.texts
 
-    def _parses(self, texts: list[tuple[Evidence, str]]) -> list[tuple[Evidence, Parse]]:
+    def _parses(self, texts: Texts) -> Parses:
         language = self._language
         texts = [(s, language.split_compounds(t) if s == "filename" else t) for s, t in texts]
         texts = [(source, text) for source, text in texts if language.understands(text)]
@@ -86,17 +82,14 @@ class Collector:
         parses = language.parse([text for _, text in texts], self._topic, fully)
         return [(source, parse) for (source, _), parse in zip(texts, parses, strict=True)]
 
-    def _mentions(
-        self, parses: list[tuple[Evidence, Parse]]
-    ) -> tuple[list[NounMention], list[Link]]:
+    def _mentions(self, parses: Parses) -> tuple[list[NounMention], list[Link]]:
         mentions, links, blocks = list[NounMention](), list[Link](), 0
         for source, parse in parses:
             start, nearness = len(mentions), _EACH_BLOCK_AWAY**blocks if source == "context" else 1
             blocks += source == "context"
             for link in parse.links if source in _STATING else ():
-                links.append(
-                    replace(link, subject=start + link.subject, object=start + link.object)
-                )
+                subject, other = start + link.subject, start + link.object
+                links.append(replace(link, subject=subject, object=other))
             for noun in parse.nouns:
                 is_topical = self._language.is_topical(noun, self._topic or Topic())
                 is_stressed = noun.label.lower().split()[-1] in self._context.stressed
@@ -110,12 +103,7 @@ class Collector:
         tags = list(map(grounder.seen, objects.tags))
         if not self._request.labels:
             mentions = list(map(grounder.grounded, mentions))
-            trusted = [
-                mention.sense.name
-                for mention in mentions
-                if mention.is_authored and mention.sense
-                if mention.noun.facet == "scene" or is_confirmed(mention, tags)
-            ]
+            trusted = [m.sense.name for m in mentions if m.sense and _is_trusted(m, tags)]
             tags += [grounder.seen(tag, is_doubtful=True) for tag in objects.supported_by(trusted)]
         return mentions, replace(
             pixels,
@@ -138,3 +126,7 @@ class Collector:
                 nouns = (Noun(text, text.lower(), "abstract"),)
             salience = line.confidence * (line.size / largest[0].size) ** 0.5
             yield from (NounMention(noun, "ocr", salience) for noun in nouns)
+
+
+def _is_trusted(mention: NounMention, tags: list[SeenTag]) -> bool:
+    return mention.is_authored and (mention.noun.facet == "scene" or is_confirmed(mention, tags))

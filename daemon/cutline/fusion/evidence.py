@@ -125,3 +125,6 @@ class Entity:
         """Whether it is this noun, or a kind of it."""
         is_kind = self.sense and noun.senses and self.sense.is_a(noun.senses[0].name)
         return bool(is_kind) or self.label.lower() == noun.label.lower()
+
+
+Scored = list[tuple[float, Entity]]

@@ -1,16 +1,16 @@
 """Relations from the author, the sentence, the regions and the boxes, merged in one list."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations, islice
 
-from cutline.fusion.boxes import OwnedBox, middle, overlap
-from cutline.fusion.evidence import Entity, ImageEvidence, Pixels
+from cutline.fusion.evidence import Entity, ImageEvidence, Pixels, Scored
 from cutline.language.parse import Noun, Parse
-from cutline.records import Evidence, Relation
+from cutline.records import DetectedObject, Evidence, Relation
 
 End = int | str
 """An entity's position, or the word for something that is none."""
+OwnedBox = tuple[End, DetectedObject]
 Statement = tuple[End, str, End, float, Evidence]
 
 _MOST, _MOST_OF_BOXES = 8, 3
@@ -20,9 +20,7 @@ _OF_SENTENCE, _OF_REGIONS, _OF_BOXES = 0.5, 0.6, 0.5
 _APART = 0.15
 
 
-def relations_of(
-    kept: Sequence[tuple[float, Entity]], boxes: list[OwnedBox], evidence: ImageEvidence
-) -> list[Relation]:
+def relations_of(kept: Scored, boxes: list[OwnedBox], evidence: ImageEvidence) -> list[Relation]:
     """Where two things lie is said only if nothing more is known of them."""
     entities, pixels = [entity for _, entity in kept], evidence.pixels
     worded = [*_stated(kept, evidence), *_in_sentence(entities, evidence.sentence or Parse())]
@@ -31,9 +29,7 @@ def relations_of(
     for number, (subject, predicate, other, weight, source) in enumerate(worded + placed):
         related = [key for key in found if {key[0], key[2]} == {subject, other}]
         # "On" confirms "sit on".
-        same = [
-            key for key in related if key[0] == subject and f" {key[1]}".endswith(f" {predicate}")
-        ]
+        same = [k for k in related if k[0] == subject and f" {k[1]}".endswith(f" {predicate}")]
         if same:
             before, sources = found[same[0]]
             is_confirmed = source == "pixels" and source not in sources
@@ -51,16 +47,14 @@ def relations_of(
     return sorted(relations, key=lambda relation: -relation.weight)[:_MOST]
 
 
-def _stated(kept: Sequence[tuple[float, Entity]], evidence: ImageEvidence) -> Iterator[Statement]:
+def _stated(kept: Scored, evidence: ImageEvidence) -> Iterator[Statement]:
     owners = {place: number for number, (_, entity) in enumerate(kept) for place in entity.places}
     for link in evidence.links:
         if link.subject in owners and link.object in owners:
             subject, other = owners[link.subject], owners[link.object]
             (first_weight, first), (second_weight, second) = kept[subject], kept[other]
             ends = evidence.mentions[link.subject], evidence.mentions[link.object]
-            is_shown = (
-                first.facet != "abstract" and min(end.salience for end in ends) >= _LEAST_SHOWN
-            )
+            is_shown = first.facet != "abstract" and all(e.salience >= _LEAST_SHOWN for e in ends)
             if is_shown and (link.is_action or (second.facet != "abstract" and subject != other)):
                 weight = (first_weight + second_weight) / 2
                 yield subject, link.predicate, other, weight, ends[0].source
@@ -88,14 +82,13 @@ def _of_regions(entities: list[Entity], pixels: Pixels | None) -> Iterator[State
 
 def _of_boxes(boxes: list[OwnedBox]) -> Iterator[Statement]:
     """Between things that there is one of."""
-    things = [(thing.label if owner is None else owner, thing) for owner, thing in boxes]
-    counts = Counter(end for end, _ in things)
-    for pair in combinations([thing for thing in things if counts[thing[0]] == 1], 2):
+    counts = Counter(end for end, _ in boxes)
+    for pair in combinations([box for box in boxes if counts[box[0]] == 1], 2):
         (first, one), (second, other) = pair
-        across, down = overlap(one, other, 0), overlap(one, other, 1)
+        across, down = one.overlap(other, 0), one.overlap(other, 1)
         if across < _APART < down or (down < _APART and across > 0.5):
             axis = int(down < _APART)
-            if middle(one, axis) > middle(other, axis):
+            if one.middle(axis) > other.middle(axis):
                 first, second = second, first
             weight = _OF_BOXES * min(one.confidence, other.confidence)
             yield first, ("left of", "above")[axis], second, weight, "pixels"

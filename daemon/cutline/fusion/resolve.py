@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cutline.fusion.evidence import Entity, ImageEvidence, NounMention, Pixels, SeenTag
-from cutline.records import PEOPLE, PERSON, FacetName
+from cutline.fusion.people import with_people
+from cutline.records import FacetName
 
 # The pixels need only confirm what the author says, but must all but prove a word from nearby text.
 CONFIRMS_AUTHOR, _CONFIRMS_CONTEXT = 0.3, 0.65
@@ -24,7 +25,7 @@ def resolve(evidence: ImageEvidence) -> list[Entity]:
         is_claimed = any(seen.tag in entity.tags for entity in entities)
         if pixels and not is_claimed and not (seen.is_doubtful and _is_said(seen, entities)):
             entities.append(_with_tag(Entity("", "object"), seen, pixels))
-    return _with_people(entities, pixels) if pixels else entities
+    return with_people(entities, evidence)
 
 
 def is_in_focus(mention: NounMention) -> bool:
@@ -98,11 +99,8 @@ def _in_picture(entity: Entity, pixels: Pixels, earlier: list[Entity]) -> Entity
         if seen.tag.label.name.lower() in (noun.lemma, noun.label.lower()):
             return _with_tag(entity, seen, pixels)
     # A chart is about what its caption names, and a word on a sign is no proof of the thing.
-    is_topic = (
-        not pixels.has_objects and pixels.type != "blank"
-        if entity.authored
-        else "ocr" in entity.sources
-    )
+    is_graphic = not pixels.has_objects and pixels.type != "blank"
+    is_topic = is_graphic if entity.authored else "ocr" in entity.sources
     # Where nobody is shown, a person who is named is the painter or the photographer.
     is_absent = noun.name_kind == "PERSON" and pixels.has_objects and not pixels.shows_people
     presence = _presence(mention, pixels.tags) if mention.match else None
@@ -122,6 +120,7 @@ def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[
         for number, region in enumerate(pixels.regions)
         if number not in taken and (region.label in names if region.label else number in alike)
     }
+    boxes = mention.boxes or next((seen.boxes for seen in tags), None)
     return replace(
         entity,
         facet=_facet(mention),
@@ -131,7 +130,7 @@ def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[
         is_seen=True,
         regions=tuple(own),
         renamed_regions=tuple(number for number, is_renamed in own.items() if is_renamed),
-        boxes=mention.boxes or next((seen.boxes for seen in tags), None),
+        boxes=boxes and boxes.named(entity.label),
     )
 
 
@@ -146,7 +145,7 @@ def _with_tag(entity: Entity, seen: SeenTag, pixels: Pixels) -> Entity:
         presence=seen.tag.confidence,
         is_seen=True,
         regions=tuple(n for n, region in enumerate(pixels.regions) if region.label == label.name),
-        boxes=seen.boxes,
+        boxes=seen.boxes and seen.boxes.named(label.name),
     )
 
 
@@ -155,17 +154,3 @@ def _is_said(seen: SeenTag, entities: list[Entity]) -> bool:
     said = (entity.sense for entity in entities if entity.is_seen and entity.sense)
     own = seen.sense
     return own is not None and any(own.is_a(s.name) or s.is_a(own.name) for s in said)
-
-
-def _with_people(entities: list[Entity], pixels: Pixels) -> list[Entity]:
-    """The boxes of people go to the first word for them. They count no "nurses" among them."""
-    first = next((n for n, e in enumerate(entities) if e.is_seen and e.is_human), None)
-    if first is None or (boxes := pixels.people) is None:
-        return entities
-    label = entities[first].label
-    if label not in (PERSON, PEOPLE):
-        boxes = replace(boxes, count=None)
-    elif boxes.are_several:
-        label = PEOPLE
-    people = replace(entities[first], label=label, boxes=boxes)
-    return [*entities[:first], people, *entities[first + 1 :]]

@@ -25,10 +25,8 @@ class SentenceChecker:
             if complete and (checked := self._checked(complete)) != said:
                 yield (said := checked), False
         # One that ran too long stops in the middle of a phrase.
-        yield (
-            self._checked(draft[:-1]) if draft.endswith(".") else said or self._checked(draft),
-            True,
-        )
+        whole = self._checked(draft[:-1]) if draft.endswith(".") else said or self._checked(draft)
+        yield whole, True
 
     def _checked(self, text: str) -> str:
         return self._language.pruned(text, self._is_supported, self._written)

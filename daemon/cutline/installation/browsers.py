@@ -98,13 +98,8 @@ BROWSERS = (
 
 def confined_browsers() -> list[str]:
     """Snaps and Flatpaks, which cannot start a native host."""
-    names = (
-        "snap/firefox",
-        "snap/chromium",
-        ".var/app/org.mozilla.firefox",
-        ".var/app/org.chromium.Chromium",
-        ".var/app/com.google.Chrome",
-    )
+    flatpaks = "org.mozilla.firefox", "org.chromium.Chromium", "com.google.Chrome"
+    names = "snap/firefox", "snap/chromium", *(f".var/app/{name}" for name in flatpaks)
     return [name.rpartition("/")[2] for name in names if (Path.home() / name).is_dir()]
 
 

@@ -31,7 +31,7 @@ class English:
 
     def __init__(self, store: ModelStore) -> None:
         self.lexicon = Lexicon(store.open(WordNet))
-        self.sense = self.lexicon.sense
+        self.sense, self.knows = self.lexicon.sense, self.lexicon.knows
         self._tagger = Tagger(store.open(SpacyEnglish), self.lexicon)
 
     @cached_property
@@ -42,8 +42,9 @@ class English:
         """Templates often declare English for pages in any language, so the words decide."""
         found = _ANY_WORD.findall(text[:3000].lower())
         if len(found) >= 40:
-            return sum(word in words.FUNCTION_WORDS for word in found) > 0.07 * len(found) or (
-                declared.lower().startswith("en") and self._known_share(found) > 0.75
+            share = sum(word in words.FUNCTION_WORDS for word in found) / len(found)
+            return share > 0.07 or (
+                declared[:2].lower() == "en" and self._known_share(found) > 0.75
             )
         if declared and not declared.lower().startswith("en"):
             return False
@@ -61,9 +62,8 @@ class English:
         halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
         known = [pair for pair in halves if all(map(lexicon.is_common_word, pair))]
         # The most even split is the least likely to be chance.
-        return " ".join(
-            min(known, key=lambda pair: abs(len(pair[0]) - len(pair[1])), default=[word])
-        )
+        most_even = min(known, key=lambda pair: abs(len(pair[0]) - len(pair[1])), default=[word])
+        return " ".join(most_even)
 
     def topic_of(self, text: str, declared: str = "") -> Topic | None:
         """Of a page's main text; None if that is in another language."""
@@ -84,9 +84,8 @@ class English:
         nearby = set(content_words(" ".join(texts[:fully])))
         first = self._tagger.tag(texts[:fully], parse=True)
         rest = self._tagger.tag(texts[fully:], parse=False)
-        return [self._parse(sentence, nearby, topic) for sentence in first] + [
-            self._parse(sentence, set(), _NO_TOPIC) for sentence in rest
-        ]
+        parses = [self._parse(sentence, nearby, topic) for sentence in first]
+        return parses + [self._parse(sentence, set(), _NO_TOPIC) for sentence in rest]
 
     def is_topical(self, noun: Noun, topic: Topic) -> bool:
         return not topic.words.isdisjoint(content_words(noun.label))
@@ -133,7 +132,7 @@ class English:
 
     def _known_share(self, found: list[str]) -> float:
         sample = found[:60]
-        return sum(w in words.FUNCTION_WORDS or self.lexicon.knows(w) for w in sample) / len(sample)
+        return sum(w in words.FUNCTION_WORDS or self.knows(w) for w in sample) / len(sample)
 
     def _parse(self, sentence: list[Word], nearby: set[str], topic: Topic) -> Parse:
         phrases, triples = relate(chunk(sentence, self.lexicon))

@@ -9,6 +9,7 @@ from cutline.language.tagging import Word
 
 _IN_PHRASE = ("determiner", "number", "adjective", "noun", "name")
 _YEAR = re.compile(r"(?:1[0-9]|20)\d\ds?")
+_NOUNS = ("noun", "name")
 _LONGEST_COMPOUND = 3
 
 
@@ -50,17 +51,14 @@ def _phrase_end(sentence: list[Word], start: int) -> int:
         if end > start:
             before = sentence[position - 1]
             starts_another = word.starts_entity and before.entity and word.part == "name"
-            if (
-                word.part not in ("noun", "name")
-                or starts_another
-                or word.entity == "DATE" != before.entity
-            ):
+            starts_date = word.entity == "DATE" != before.entity
+            if word.part not in _NOUNS or starts_another or starts_date:
                 break
         elif word.part not in _IN_PHRASE:
             joins_adjectives = word.part in ("and", "comma", "adverb") and after.part == "adjective"
             if not (joins_adjectives and position > start):
                 break
-        if word.part in ("noun", "name"):
+        if word.part in _NOUNS:
             end = position + 1
     return end
 
@@ -78,9 +76,8 @@ def _phrase(sentence: list[Word], span: range, lexicon: Lexicon) -> Phrase:
         if lower in words.NEGATIONS:
             phrase.negated = True
         elif word.part == "number" and not _YEAR.fullmatch(lower):
-            phrase.count = (
-                int(lower) if lower.isdecimal() and len(lower) < 7 else words.NUMBERS.get(lower)
-            )
+            is_figure = lower.isdecimal() and len(lower) < 7
+            phrase.count = int(lower) if is_figure else words.NUMBERS.get(lower)
         elif word.part in ("adjective", "noun") and lower not in words.VAGUE_ATTRIBUTES:
             phrase.attributes.append(word.text if word.entity else lower)
     if head.form == "NN" and phrase.count and phrase.count > 12:
@@ -93,9 +90,7 @@ def _phrase(sentence: list[Word], span: range, lexicon: Lexicon) -> Phrase:
 def _name(inside: list[Word], span: range, lexicon: Lexicon) -> tuple[Phrase, int]:
     """A name, and how many words it takes. A title before it is left off."""
     used = 1
-    while (
-        used < len(inside) and inside[-used - 1].part == "name" and not inside[-used].starts_entity
-    ):
+    while used < len(inside) and inside[~used].part == "name" and not inside[-used].starts_entity:
         used += 1
     while used > 2 and inside[-1].entity == "PERSON" and _is_title(inside[-used], lexicon):
         used -= 1
@@ -114,11 +109,8 @@ def _common_noun(inside: list[Word], span: range, lexicon: Lexicon) -> tuple[Phr
         compound = lexicon.base(" ".join(texts[-length:]), "n")
         if compound and _is_set_phrase(inside[-length], compound, lexicon):
             used, base = length, compound
-    while (
-        used < min(len(inside), _LONGEST_COMPOUND)
-        and inside[-used - 1].part in ("noun", "name")
-        and texts[-used - 1] not in words.MATERIALS
-    ):
+    most = min(len(inside), _LONGEST_COMPOUND)
+    while used < most and inside[~used].part in _NOUNS and texts[~used] not in words.MATERIALS:
         used += 1
     return Phrase(" ".join(texts[-used:]), base, span), used
 
@@ -126,8 +118,7 @@ def _common_noun(inside: list[Word], span: range, lexicon: Lexicon) -> tuple[Phr
 def _is_set_phrase(first: Word, compound: str, lexicon: Lexicon) -> bool:
     """WordNet has "hot dog", but also "white house", "old man" and "blue sky"."""
     if first.part != "adjective":
-        return first.part in ("noun", "name")
+        return first.part in _NOUNS
     is_plain = not words.PLAIN_ADJECTIVES.isdisjoint([first.text.lower(), first.lemma])
-    return lexicon.is_common_word(compound, "n") and (
-        not is_plain or lexicon.is_a(compound, "animal.n.01", "food.n.01")
-    )
+    is_kind = not is_plain or lexicon.is_a(compound, "animal.n.01", "food.n.01")
+    return is_kind and lexicon.is_common_word(compound, "n")

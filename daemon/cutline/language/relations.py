@@ -31,11 +31,11 @@ def relate(items: list[Item]) -> tuple[list[Phrase], list[Triple]]:
     parser = _Parser()
     simplified = _without_wrappers(items)
     for position, item in enumerate(simplified):
-        following = simplified[position + 1 : position + 3]
+        after = simplified[position + 1] if position + 1 < len(simplified) else None
         if isinstance(item, Phrase):
-            parser.take_phrase(item, following)
+            parser.take_phrase(item, after)
         else:
-            parser.take_word(item, following)
+            parser.take_word(item, after)
     parser.end_clause()
     phrases = [item for item in simplified if isinstance(item, Phrase) and not item.negated]
     return phrases, parser.links
@@ -96,10 +96,12 @@ class _Parser:
                 doer.attributes.append(verb.text.lower())
         self._pending = _Predicate()
 
-    def take_word(self, word: Word, following: list[Item]) -> None:
+    def take_word(self, word: Word, after: Item | None) -> None:
         lower = word.text.lower()
+        is_next_to = lower in ("next", "close") and _is(after, "preposition", "to")
+        is_complement = word.part == "adjective" and self._pending.after_auxiliary
         self._pending.negated |= lower in words.NEGATIONS
-        if self._opens_relative_clause(word, following):
+        if self._opens_relative_clause(word, after):
             self.end_clause()
             self._pending.doers, self._pending.is_relative = self._phrases[-1:], True
         elif word.part == "verb" or (word.part == "auxiliary" and word.lemma == "have"):
@@ -109,71 +111,50 @@ class _Parser:
             doers = self._pending.doers if is_relative else self._subjects_of(word)
             self.end_clause()
             self._pending = _Predicate(None, doers, after_auxiliary=True, is_relative=is_relative)
-        elif word.part == "preposition" or (
-            lower in ("next", "close") and _is(next(iter(following), None), "preposition", "to")
-        ):
+        elif word.part == "preposition" or is_next_to:
             self._pending.prepositions.append(lower)
-        elif (
-            word.part == "adjective" and self._pending.after_auxiliary and not self._pending.negated
-        ):
+        elif is_complement and not self._pending.negated:
             for doer in self._pending.doers:
                 doer.attributes.append(lower)
         elif word.part == "pronoun" and word.form not in ("WDT", "WP", "EX"):
             # Nothing is known of "it" or "we", and so nothing of what they do.
             self._pending = _Predicate()
-            self._subjects = (
-                self._subjects
-                if isinstance(self._previous, Word) and self._previous.part != "stop"
-                else []
-            )
+            is_object = isinstance(self._previous, Word) and self._previous.part != "stop"
+            self._subjects = self._subjects if is_object else []
         elif word.part == "stop":
             self.end_clause()
             self._subjects, self._last_link = [], None
-            self._shown = (
-                min(self._shown, _OBJECT)
-                if word.text.lower() in _WITHIN_SENTENCE
-                else self._shown * _NEXT_SENTENCE
-            )
+            goes_on = lower in _WITHIN_SENTENCE
+            self._shown = min(self._shown, _OBJECT) if goes_on else self._shown * _NEXT_SENTENCE
         elif word.part == "comma" and self._pending.verb:
             self.end_clause()
         self._previous = word
 
-    def _opens_relative_clause(self, word: Word, following: list[Item]) -> bool:
+    def _opens_relative_clause(self, word: Word, after: Item | None) -> bool:
         """In "a cat beside a woman who reads" it is the woman who reads."""
-        is_followed = bool(following) and (
-            _is(following[0], "verb") or _is(following[0], "auxiliary")
-        )
+        is_followed = _is(after, "verb") or _is(after, "auxiliary")
         follows_noun = isinstance(self._previous, Phrase) or _is(self._previous, "comma")
         return word.text.lower() in ("that", "which", "who") and is_followed and follows_noun
 
-    def take_phrase(self, phrase: Phrase, following: list[Item]) -> None:
+    def take_phrase(self, phrase: Phrase, after: Item | None) -> None:
         phrase.negated = phrase.negated or self._pending.negated
-        if following and _is(following[0], "possessive"):
-            self._owner, phrase.shown = (
-                phrase,
-                self._shown * (_ELSEWHERE if phrase.name_kind is not None else _PLACE),
-            )
+        if _is(after, "possessive"):
+            self._owner = phrase
+            phrase.shown = self._shown * (_PLACE if phrase.name_kind is None else _ELSEWHERE)
             return
         if self._owner:
             self.links.append((self._owner, "have", phrase))
             self._owner = None
         if self._pending.verb or self._pending.prepositions:
             self._take_object(phrase)
-        elif (
-            self._last_link
-            and _is(self._previous, "and")
-            and not any(_is(i, "auxiliary") for i in following[:1])
-        ):
+        elif self._last_link and _is(self._previous, "and") and not _is(after, "auxiliary"):
             phrase.shown = self._phrases[-1].shown
-            phrase.negated = phrase.negated or (
-                self._phrases[-1].negated and _is(self._previous, "and", "or")
-            )
+            phrase.negated |= self._phrases[-1].negated and _is(self._previous, "and", "or")
             self._link(*self._last_link, phrase)
         else:
             joined = _is(self._previous, "and") and not self._last_link
-            is_aside = self._subjects and (
-                _is(self._previous, "comma") or self._previous in self._phrases[-1:]
-            )
+            is_apposed = _is(self._previous, "comma") or self._previous in self._phrases[-1:]
+            is_aside = self._subjects and is_apposed
             phrase.shown = self._phrases[-1].shown if is_aside else self._shown
             if joined or not is_aside:
                 self._subjects = [*self._subjects, phrase] if joined else [phrase]
@@ -189,41 +170,29 @@ class _Parser:
             return
         is_participle = verb.form in ("VBG", "VBN") and not self._pending.after_auxiliary
         if not self._pending.doers:
-            follows_noun = isinstance(self._previous, Phrase) or getattr(
-                self._previous, "form", ""
-            ) in ("WDT", "WP")
+            follows_noun = isinstance(before := self._previous, Phrase)
+            follows_noun |= isinstance(before, Word) and before.form in ("WDT", "WP")
             nearest = is_participle and follows_noun and not self._describes_subject(verb)
             # "A woman watches a man play": the parser knows whose verb it is.
-            nearest |= (
-                not is_participle
-                and verb.subject in getattr(self._previous, "span", ())
-                and bool(self._last_link)
-            )
+            is_its_subject = isinstance(before, Phrase) and verb.subject in before.span
+            nearest |= is_its_subject and not is_participle and bool(self._last_link)
             self._pending.doers = self._phrases[-1:] if nearest else self._subjects_of(verb)
         elif self._pending.verb and self._pending.verb.form == "VBG":
             doers = self._pending.doers
             self.end_clause()
             self._pending.doers = doers
-        if (
-            verb.form == "VBD"
-            and (self._subjects or not self._phrases)
-            and verb.subject is not None
-        ):
+        is_main_verb = verb.subject is not None and (self._subjects or not self._phrases)
+        if verb.form == "VBD" and is_main_verb:
             self._pending.tense = _PAST
         self._pending.verb, self._pending.prepositions = verb, []
 
     def _describes_subject(self, verb: Word) -> bool:
         """In "a man in a hat riding a horse" it is the man who rides."""
-        return (
-            verb.form == "VBG"
-            and self._last_link is not None
-            and self._last_link[1] in ("in", "with", "on", "wear", "of", "hold")
-        )
+        predicate = self._last_link[1] if self._last_link else ""
+        return verb.form == "VBG" and predicate in ("in", "with", "on", "wear", "of", "hold")
 
     def _subjects_of(self, verb: Word) -> list[Phrase]:
-        parsed = [
-            p for p in self._phrases[-12:] if verb.subject is not None and verb.subject in p.span
-        ]
+        parsed = [phrase for phrase in self._phrases[-12:] if verb.subject in phrase.span]
         if parsed and parsed[0] not in self._subjects and not self._last_link:
             self._subjects = parsed
         return self._subjects
@@ -233,18 +202,16 @@ class _Parser:
         is_place = preposition in words.PLACE_PREPOSITIONS or preposition.endswith(" of")
         doers = self._pending.doers or self._host(preposition)
         strength = _PLACE if is_place else _OBJECT if verb and not preposition else _ELSEWHERE
-        phrase.shown = (
-            self._shown * self._pending.tense * (_PLACE if preposition == "of" else strength)
-        )
+        strength = _PLACE if preposition == "of" else strength
+        phrase.shown = self._shown * self._pending.tense * strength
         if phrase.name_kind == "DATE":
             return
         is_passive = verb is not None and verb.form in ("VBN", "VBD")
         names_doer = self._pending.prepositions[-1:] == ["by"]
         if verb and is_passive and names_doer:
             phrase.shown = self._shown * _OBJECT
-            self._link(
-                doers, " ".join([verb.lemma, *self._pending.prepositions[:-1]]), True, phrase
-            )
+            active = " ".join([verb.lemma, *self._pending.prepositions[:-1]])
+            self._link(doers, active, True, phrase)
         else:
             self._link(doers, f"{verb.lemma if verb else ''} {preposition}".strip(), False, phrase)
 

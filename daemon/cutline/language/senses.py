@@ -50,9 +50,7 @@ class SenseChooser:
     def vector(self, words: Mapping[str, int]) -> Floats:
         """Of a text, given how often it has each word. Rare words weigh most."""
         rows = [self._rows[word] for word in words if word in self._rows]
-        counts = np.array(
-            [count for word, count in words.items() if word in self._rows], np.float32
-        )
+        counts = np.array([words[word] for word in words if word in self._rows], np.float32)
         return unit((np.sqrt(counts) * self._scales[rows]) @ self._steps[rows].astype(np.float32))
 
     def clues(self, base: str, part: str, nearby: set[str], page: Floats | None) -> Floats:

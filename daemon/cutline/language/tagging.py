@@ -16,26 +16,7 @@ Part = Literal[
     "and", "pronoun", "possessive", "adverb", "comma", "stop",
 ]  # fmt: skip
 
-_PARTS: dict[str, Part] = {
-    "NOUN": "noun",
-    "PROPN": "name",
-    "ADJ": "adjective",
-    "NUM": "number",
-    "DET": "determiner",
-    "VERB": "verb",
-    "AUX": "auxiliary",
-    "ADP": "preposition",
-    "CCONJ": "and",
-    "PRON": "pronoun",
-    "ADV": "adverb",
-    "PART": "adverb",
-}
-_PARTS_BY_TAG: dict[str, Part] = {
-    "POS": "possessive",
-    "PRP$": "determiner",
-    "RP": "preposition",
-    ",": "comma",
-}
+_PARTS: dict[str, Part] = words.PARTS_OF_SPEECH
 _NAMED = frozenset(["PERSON", "GPE", "LOC", "FAC", "ORG", "EVENT", "PRODUCT", "WORK_OF_ART"])
 _NOISE = re.compile(
     r"^(?:fig(?:ure)?|plate)\.?\s?[\d.\-]*\d\w?[.:]?"
@@ -93,9 +74,7 @@ class Tagger:
 
     def _is_titled_name(self, tokens: list[str]) -> bool:
         """Like "Mayor Bill Green", and unlike "Woman Riding Horse"."""
-        if len(tokens) != 3 or not all(
-            t.istitle() and not self._is_function_word(t) for t in tokens
-        ):
+        if len(tokens) != 3 or any(not t.istitle() or self._is_function_word(t) for t in tokens):
             return False
         role = tokens[0].lower()
         is_role = self._lexicon.base(role, "n") == role and self._lexicon.is_a(role, "person.n.01")
@@ -124,7 +103,7 @@ class Tagger:
         return found
 
     def _word(self, token: "Token") -> Word:
-        part = _PARTS_BY_TAG.get(token.tag_) or _PARTS.get(token.pos_, "stop")
+        part = _PARTS.get(token.tag_) or _PARTS.get(token.pos_, "stop")
         entity = token.ent_type_
         if entity in _NAMED and (token.text.islower() and not token.is_stop):
             entity = ""
@@ -138,9 +117,8 @@ class Tagger:
     def _correct(self, sentence: list[Word]) -> None:
         self._join_compounds(sentence)
         edge = Word("", "", "stop", "", "")
-        for before, word, after in zip(
-            [edge, *sentence], sentence, [*sentence[1:], edge], strict=False
-        ):
+        padded = [edge, *sentence, edge]
+        for before, word, after in zip(padded, sentence, padded[2:], strict=False):
             part = self._likelier_part(before, word, after)
             if part == "verb" and word.part != "verb":
                 word.lemma = self._lexicon.base(word.text, "v") or word.lemma
@@ -159,11 +137,8 @@ class Tagger:
     def _likelier_part(self, before: Word, word: Word, after: Word) -> Part:
         lexicon, lower = self._lexicon, word.text.lower()
         opens_phrase = before.part in (*_BEFORE_NOUN, "number", "preposition", "stop")
-        if (
-            before.part == "stop"
-            and after.text in ("a", "an", "the")
-            and lexicon.base(lower, "v") == lower
-        ):
+        has_object = before.part == "stop" and after.text in ("a", "an", "the")
+        if has_object and lexicon.base(lower, "v") == lower:
             return "verb"  # An instruction.
         if word.part == "name":
             # A lone capital at the start of a sentence is not a name's.
@@ -171,20 +146,14 @@ class Tagger:
             if not (is_lone and lexicon.is_common_word(lower)):
                 return "name"
             word.part = "adjective" if self._is_mostly(lower, "a", "n") else "noun"
-        if lower in words.COLOURS and (
-            after.part in (*_NOUNS, "adjective", "and") or before.part == "auxiliary"
-        ):
+        modifies = after.part in (*_NOUNS, "adjective", "and") or before.part == "auxiliary"
+        if lower in words.COLOURS and modifies:
             return "adjective"
-        if (
-            word.part == "noun"
-            and before.part in _NOUNS
-            and self._reads_as_verb(before, word, after)
-        ):
+        follows_noun = word.part == "noun" and before.part in _NOUNS
+        if follows_noun and self._reads_as_verb(before, word, after):
             return "verb"
-        if word.part == "verb" and (
-            opens_phrase
-            or (before.part == "comma" and word.form in ("VBN", "VBD") and after.part == "noun")
-        ):
+        is_listed = before.part == "comma" and word.form in ("VBN", "VBD") and after.part == "noun"
+        if word.part == "verb" and (opens_phrase or is_listed):
             return self._verb_or_else(before, word, after)
         if word.part == "verb" and before.part == "noun" and word.form not in ("VBG", "VBN", "VBD"):
             ends_compound = lexicon.base(f"{before.text} {lower}", "n") or after.part == "stop"
@@ -199,9 +168,8 @@ class Tagger:
         """What a supposed verb is, where a noun phrase is due."""
         if word.form in ("VBG", "VBN", "VBD"):
             if after.part in ("noun", "adjective"):
-                return (
-                    "noun" if self._lexicon.base(f"{word.text} {after.text}", "n") else "adjective"
-                )
+                is_compound = self._lexicon.base(f"{word.text} {after.text}", "n")
+                return "noun" if is_compound else "adjective"
             is_noun = word.form == "VBG" and before.part not in ("preposition", "stop")
             return "noun" if is_noun and self._lexicon.base(word.text, "n") else "verb"
         is_order = before.part == "stop" and after.part in ("determiner", "pronoun")
@@ -210,9 +178,8 @@ class Tagger:
     def _reads_as_verb(self, before: Word, word: Word, after: Word) -> bool:
         """The tagger takes "President greeting dignitaries" for three nouns."""
         lexicon, lower = self._lexicon, word.text.lower()
-        in_compound = lexicon.base(f"{before.text} {lower}", "n") or (
-            after.part == "noun" and lexicon.base(f"{lower} {after.text}", "n")
-        )
+        starts_compound = after.part == "noun" and lexicon.base(f"{lower} {after.text}", "n")
+        in_compound = starts_compound or lexicon.base(f"{before.text} {lower}", "n")
         if not lexicon.base(lower, "v"):
             return False
         if after.part == "determiner" and lower.endswith(("ing", "s")):
@@ -230,8 +197,6 @@ class Tagger:
         return takes_object and agrees and (lower.endswith("s") or self._is_mostly(lower, "v", "n"))
 
     def _is_mostly(self, word: str, part: str, other: str) -> bool:
-        usage = [
-            self._lexicon.usage(base, p) if (base := self._lexicon.base(word, p)) else -1
-            for p in (part, other)
-        ]
+        bases = {p: self._lexicon.base(word, p) for p in (part, other)}
+        usage = [self._lexicon.usage(base, p) if base else -1 for p, base in bases.items()]
         return usage[0] >= 0 and usage[0] * 2 >= usage[1] if part == "n" else usage[0] > usage[1]

@@ -18,5 +18,6 @@ NEGATIONS = frozenset(_LISTS["negations"])
 FUNCTION_WORDS = frozenset(_LISTS["function_words"])
 PLAIN_ADJECTIVES = COLOURS | frozenset(_LISTS["plain_adjectives"])
 UNCOUNTED, DEFINITE = frozenset(_LISTS["uncounted"]), frozenset(_LISTS["definite"])
+PARTS_OF_SPEECH = _LISTS["parts_of_speech"]
 PLURALS: dict[str, str] = _LISTS["plurals"]
 NUMBERS: dict[str, int] = {word: value for value, word in enumerate(_LISTS["numbers"], start=1)}

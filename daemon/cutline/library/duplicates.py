@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from cutline.records import Description
 
 if TYPE_CHECKING:
-    from PIL import Image
+    from cutline.vision.decoding import Decoded
 
 _THUMBNAIL_SIDE = 256
 # In brightness, blueness and redness, of 255. Saving a picture again as JPEG stays below these.
 _LARGEST_DIFFERENCES = (10, 20, 20)
 
 
-def thumbnail_of(image: "Image.Image") -> bytes:
-    small, jpeg = image.copy(), io.BytesIO()
+def thumbnail_of(decoded: "Decoded") -> bytes:
+    small, jpeg = decoded.image.copy(), io.BytesIO()
     small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
     small.save(jpeg, "JPEG", quality=75)
     return jpeg.getvalue()
@@ -30,13 +30,7 @@ def look_the_same(first: bytes, second: bytes) -> bool:
     """Whether two thumbnails differ only by noise. Embeddings take two bank statements for one."""
     from PIL import Image, ImageChops, ImageFilter  # Most commands start without it.
 
-    one, other = (
-        Image.open(io.BytesIO(jpeg)).filter(ImageFilter.BoxBlur(1)).convert("YCbCr")
-        for jpeg in (first, second)
-    )
-    return one.size == other.size and all(
-        max(band.tobytes()) <= largest
-        for band, largest in zip(
-            ImageChops.difference(one, other).split(), _LARGEST_DIFFERENCES, strict=True
-        )
-    )
+    blurred = (Image.open(io.BytesIO(x)).filter(ImageFilter.BoxBlur(1)) for x in (first, second))
+    one, other = (image.convert("YCbCr") for image in blurred)
+    bands = zip(ImageChops.difference(one, other).split(), _LARGEST_DIFFERENCES, strict=True)
+    return one.size == other.size and all(max(band.tobytes()) <= most for band, most in bands)

@@ -1,8 +1,6 @@
 """What goes into the library, and what comes out of it."""
 
-from contextlib import suppress
 from typing import Annotated, NamedTuple
-from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
@@ -10,6 +8,14 @@ from cutline.records import Description
 
 MOST_HITS = 1000
 ImageId = Annotated[int, Meta(ge=0, lt=2**62)]
+
+
+class Origin(NamedTuple):
+    """The page that an image was seen on, and the models that described it."""
+
+    source: str
+    title: str | None
+    models: dict[str, str]
 
 
 class Indexer(NamedTuple):
@@ -93,20 +99,3 @@ class Found(Struct):
     """The query's site and period, as conditions for forgetting no more than was searched."""
     stale: int = 0
     """How many records wait to be re-indexed, and may have been missed."""
-
-
-def host_of(address: str) -> str:
-    """Such as "www.example.org", from a URL, a name or "*." and a name."""
-    with suppress(ValueError):
-        host = urlsplit(f"//{address.strip().split('://', 1)[-1]}").hostname
-        return (host or "").removeprefix("*.").strip(".").encode("idna").decode()
-    return ""
-
-
-def site_of(address: str) -> str:
-    return host_of(address).removeprefix("www.")
-
-
-def site_of_source(source: str) -> str:
-    """Empty for a file, whose path could pass for a site's name."""
-    return site_of(source) if "://" in source else ""

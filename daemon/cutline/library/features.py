@@ -19,8 +19,8 @@ from cutline.language import words
 from cutline.language.english import English
 from cutline.language.lexicon import Lexicon
 from cutline.language.parse import Noun, Parse
-from cutline.library.entries import site_of, site_of_source
 from cutline.records import Description, FacetName, Term
+from cutline.urls import site_of, site_of_source
 
 Features = dict[str, float]
 PACKED = np.dtype([("key", "<i8"), ("weight", "<f2")])
@@ -73,9 +73,8 @@ def features_of(
             found[feature] = max(found.get(feature, 0), weight)
 
     caption = description.caption
-    about = list(
-        filter(None, [caption.text if caption else None, description.alt, description.sentence])
-    )
+    written = caption.text if caption else None, description.alt, description.sentence
+    about = list(filter(None, written))
     groups: list[tuple[Sequence[str | None], float]] = [
         (about, 1.0),
         ([description.text, description.type], _OF_TEXT),
@@ -143,9 +142,8 @@ def bindings(parse: Parse, lexicon: Lexicon, *, loosely: bool = False) -> dict[s
         if link.predicate == "of" and second in words.MATERIALS:  # "A road of dirt".
             found |= {f"is {_plain(second, lexicon)}|{name}": said for name in names[link.subject]}
         for doer, other in product(names[link.subject], names[link.object]):
-            found |= dict.fromkeys(
-                _link_features(doer, link.predicate, other, link.is_action), said
-            )
+            features = _link_features(doer, link.predicate, other, link.is_action)
+            found |= dict.fromkeys(features, said)
     return found
 
 

@@ -2,44 +2,23 @@
 
 from collections import Counter, defaultdict
 
+from cutline.language.english import English
 from cutline.language.inflection import is_countable, plural
-from cutline.language.lexicon import Lexicon
-from cutline.library.entries import Group, Sighting, site_of_source
+from cutline.library.entries import Group, Sighting
 from cutline.library.features import name_of_kind, stem, words_in
 from cutline.records import Description, Term
+from cutline.render.locale import TOPICS, say
+from cutline.urls import site_of_source
 
-# The kinds that people sort pictures by, the narrower first.
-_TOPICS = {
-    "feline.n.01": "cats",
-    "canine.n.02": "dogs",
-    "bird.n.01": "birds",
-    "fish.n.01": "fish",
-    "insect.n.01": "insects",
-    "car.n.01": "cars",
-    "aircraft.n.01": "aircraft",
-    "vessel.n.02": "boats",
-    "musical_instrument.n.01": "instruments",
-    "person.n.01": "people",
-    "people.n.01": "people",
-    "animal.n.01": "animals",
-    "vehicle.n.01": "vehicles",
-    "plant.n.02": "plants",
-    "food.n.01": "food",
-    "food.n.02": "food",
-    "building.n.01": "buildings",
-    "furniture.n.01": "furniture",
-    "electronic_equipment.n.01": "electronics",
-}
 _MOST_GROUPS, _MOST_VALUES = 8, 6
-_OTHERS = "other pictures"
 _EACH_STEP_UP, _IF_ASKED = 0.9, 0.1
 _BACKDROPS = {"woody_plant.n.01", "grass.n.01", "sky.n.01", "barrier.n.01", "way.n.06", "wall.n.01"}
 
 
-def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list[Group]:
+def group(descriptions: list[Description], query: str, language: English) -> list[Group]:
     """Each round takes the topic that weighs most among the hits that are left."""
     asked = set(map(stem, words_in(query)))
-    topics = [_topics_of(description, asked, lexicon) for description in descriptions]
+    topics = [_topics_of(description, asked, language) for description in descriptions]
     left, groups = list(range(len(topics))), list[Group]()
     while left and len(groups) < _MOST_GROUPS:
         totals: defaultdict[str, float] = defaultdict(float)
@@ -59,14 +38,14 @@ def group(descriptions: list[Description], query: str, lexicon: Lexicon) -> list
         groups.append(Group(best, members[best]))
         left = [hit for hit in left if hit not in members[best]]
     groups.sort(key=lambda found: found.hits[0])
-    return groups + ([Group(_OTHERS, left)] if left else [])
+    return groups + ([Group(say("other_pictures"), left)] if left else [])
 
 
-def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> dict[str, float]:
+def _topics_of(description: Description, asked: set[str], language: English) -> dict[str, float]:
     topics: dict[str, float] = {}
     if description.type not in (None, "photo", "blank"):
         topics[plural(str(description.type)) if description.type != "text" else "text"] = 0.6
-    things = _in_front(description.facets.object, asked, lexicon)
+    things = _in_front(description.facets.object, asked, language)
     for facet, terms in (("object", things), ("scene", description.facets.scene)):
         for term in terms:
             # The page's word may be meant in another sense than the one chosen for it.
@@ -77,8 +56,8 @@ def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> d
                 topics[plural(term.label) if is_thing else term.label] = 0.8 * weight
             if is_asked and "pixels" not in term.evidence:
                 continue
-            kinds = _kinds(term, lexicon)
-            for step, name in enumerate(n for kind, n in _TOPICS.items() if kind in kinds):
+            kinds = _kinds(term, language)
+            for step, name in enumerate(n for kind, n in TOPICS.items() if kind in kinds):
                 topics[name] = max(topics.get(name, 0), weight * _EACH_STEP_UP**step)
     # "Animals" says nothing of a hit for "animal", unless there is nothing else to say.
     return {
@@ -87,13 +66,13 @@ def _topics_of(description: Description, asked: set[str], lexicon: Lexicon) -> d
     }
 
 
-def _kinds(term: Term, lexicon: Lexicon) -> frozenset[str]:
-    return lexicon.sense(term.sense).ancestors if term.sense else frozenset()
+def _kinds(term: Term, language: English) -> frozenset[str]:
+    return language.sense(term.sense).ancestors if term.sense else frozenset()
 
 
-def _in_front(terms: list[Term], asked: set[str], lexicon: Lexicon) -> list[Term]:
+def _in_front(terms: list[Term], asked: set[str], language: English) -> list[Term]:
     """The things that were asked for, or else all but the backdrop."""
-    kinds = [(term, _kinds(term, lexicon)) for term in terms]
+    kinds = [(term, _kinds(term, language)) for term in terms]
     sought = [
         term
         for term, own in kinds

@@ -1,6 +1,6 @@
 """The library in memory, as arrays. It follows what any process adds to the file or erases."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,35 +17,22 @@ _WIDTH = 768
 _NO_VECTOR = bytes(2 * _WIDTH)
 
 
-@dataclass(frozen=True)
 class _Segment:
     """Some rows, with their features both by row and sorted by key."""
 
-    first_row: int
-    columns: NDArray[np.void]
-    vectors: Floats
-    features: NDArray[np.void]
-    starts: Integers
-    keys: NDArray[np.int64]
-    rows: NDArray[np.int32]
-    weights: NDArray[np.float16]
-
-    @classmethod
-    def of(cls, rows: list[IndexRow], first_row: int) -> "_Segment":
-        features = np.frombuffer(b"".join(row.features for row in rows), PACKED)
+    def __init__(self, rows: list[IndexRow], first_row: int) -> None:
+        self.first_row = first_row
+        self.columns = np.array([row[:4] for row in rows], COLUMNS)
+        self.vectors = _vectors([row.vector for row in rows])
+        self.features = np.frombuffer(b"".join(row.features for row in rows), PACKED)
         counts = [len(row.features) // PACKED.itemsize for row in rows]
-        order = np.argsort(features["key"])
-        owners = np.repeat(np.arange(len(rows), dtype=np.int32) + first_row, counts)
-        return cls(
-            first_row,
-            np.array([row[:4] for row in rows], COLUMNS),
-            _vectors([row.vector for row in rows]),
-            features,
-            np.cumsum([0, *counts]),
-            features["key"][order],
-            owners[order],
-            features["weight"][order],
-        )
+        self.starts = np.cumsum([0, *counts])
+        order = np.argsort(self.features["key"])
+        self.keys, self.weights = self.features["key"][order], self.features["weight"][order]
+        self.rows = np.repeat(np.arange(len(rows), dtype=np.int32) + first_row, counts)[order]
+
+    def span(self, keys: int | NDArray[np.int64]) -> tuple[Any, Any]:
+        return self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right")
 
 
 COLUMNS = np.dtype([("sighting", "i8"), ("image", "i8"), ("seen", "f8"), ("hubness", "f4")])
@@ -76,15 +63,13 @@ class Index:
             return
         # Full segments stay as they are, unless something was erased or re-indexed.
         is_rewritten = state[0] != self._state[0] or state[1] < self._state[1]
-        segments = [
-            s for s in self._segments if len(s.columns) == _ROWS_A_SEGMENT and not is_rewritten
-        ]
-        self._segments = segments
+        full = [segment for segment in self._segments if len(segment.columns) == _ROWS_A_SEGMENT]
+        segments = self._segments = [] if is_rewritten else full
         while True:
             after = int(segments[-1].columns["sighting"][-1]) if segments else 0
             if not (rows := self._library.index_rows(after, _ROWS_A_SEGMENT, self._model)):
                 break
-            segments.append(_Segment.of(rows, sum(len(s.columns) for s in segments)))
+            segments.append(_Segment(rows, sum(len(s.columns) for s in segments)))
         self.columns = np.concatenate([np.zeros(0, COLUMNS), *(s.columns for s in segments)])
         self._state = state
 
@@ -92,18 +77,13 @@ class Index:
         return np.concatenate([segment.vectors @ vector for segment in self._segments])
 
     def postings(self, key: int) -> Postings:
-        spans = [
-            (s, slice(s.keys.searchsorted(key), s.keys.searchsorted(key, "right")))
-            for s in self._segments
-        ]
+        spans = [(segment, slice(*segment.span(key))) for segment in self._segments]
         rows = np.concatenate([segment.rows[span] for segment, span in spans], dtype=np.intp)
         return rows, np.concatenate([s.weights[span] for s, span in spans], dtype=np.float32)
 
     def frequencies(self, keys: NDArray[np.int64]) -> Integers:
-        counts = (
-            s.keys.searchsorted(keys, "right") - s.keys.searchsorted(keys) for s in self._segments
-        )
-        return np.asarray(sum(counts))
+        spans = (segment.span(keys) for segment in self._segments)
+        return np.asarray(sum(stops - starts for starts, stops in spans))
 
     def features_of(self, row: int) -> NDArray[np.void]:
         segment = self._segment_of(row)

@@ -11,30 +11,28 @@ from msgspec.structs import replace
 from cutline.arrays import Floats
 from cutline.errors import UnreadableImageError
 from cutline.library.duplicates import thumbnail_of
-from cutline.library.entries import IndexedImage, Indexer, SearchData
+from cutline.library.entries import IndexedImage, Indexer, Origin, SearchData
 from cutline.library.features import features_of, pack
 from cutline.library.store import Library
-from cutline.records import Description, PageDescription, Update
+from cutline.records import Description, Update
 from cutline.runtime.siglip import SigLIP
 
 if TYPE_CHECKING:
     from cutline.engine import Engine
 
-INDEXER = Indexer(f"{SigLIP.PIN.source}@{SigLIP.PIN.revision}", features_version=2)
+INDEXER = Indexer(f"{SigLIP.SOURCE}@{SigLIP.REVISION}", features_version=2)
 """Raise the version when a description would get other features, and libraries are re-indexed."""
 
 _BATCH = 8
 _NEAREST_LABELS = 10
 
 
-def indexed(
-    engine: "Engine", page: PageDescription, update: Update, content: bytes | None
-) -> IndexedImage:
+def indexed(engine: "Engine", page: Origin, update: Update, content: bytes | None) -> IndexedImage:
     description, vector, thumbnail = update.description, None, None
     with suppress(UnreadableImageError):
         if content and description.type:
             image = engine.analyse(content)
-            vector, thumbnail = image.embedding, thumbnail_of(image.decoded.image)
+            vector, thumbnail = image.embedding, thumbnail_of(image.decoded)
     if vector is None:  # A placeholder's bytes are shared by many images, and identify none.
         description = replace(description, sha256=None)
     data = _search_data(engine, description, page.source, page.title, vector)
@@ -88,9 +86,8 @@ def _search_data(
 ) -> SearchData:
     terms = description.facets.object[:3] + description.facets.scene[:1]
     said = (description.caption.text if description.caption else None) or description.alt
-    text = engine.embed_text(
-        (said or description.sentence or ", ".join(t.label for t in terms))[:400]
-    )
+    said = said or description.sentence or ", ".join(term.label for term in terms)
+    text = engine.embed_text(said[:400])
     hubness = None
     if vector is not None:
         nearest = np.sort(engine.label_similarities(vector))[-_NEAREST_LABELS:]

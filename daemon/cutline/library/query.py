@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import get_args
 
 from cutline.errors import UsageError
-from cutline.library.entries import site_of
 from cutline.records import ImageType
+from cutline.urls import site_of
 
 MAX_QUERY = 500
 FILTERS = ("object", "scene", "perceptual", "abstract", "type", "site", "since", "until")

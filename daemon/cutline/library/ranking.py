@@ -42,10 +42,7 @@ def concepts_of(text: str, language: English) -> list[Concept]:
         for word in words_in(noun.label)[-1:]
     }
     words = {stem(word): word for word in words_in(text)}
-    found = [
-        Concept("words", word, [f"word {root}", *kinds.get(root, [])])
-        for root, word in words.items()
-    ]
+    found = [Concept("words", words[x], [f"word {x}", *kinds.get(x, [])]) for x in words]
     bound: dict[tuple[str, str], list[str]] = {}
     for feature, said in bindings(parse, language.lexicon, loosely=True).items():
         bound.setdefault((feature.partition(" ")[0], said), []).append(feature)
@@ -104,9 +101,8 @@ def _cooccurrence(matches: Floats, index: Index) -> Floats:
     best = candidates[np.argsort(-matches[candidates], kind="stable")[:_FEEDBACK_ROWS]]
     if len(best) < 3:
         return scores
-    keys, times = np.unique(
-        np.concatenate([index.features_of(n)["key"] for n in best]), return_counts=True
-    )
+    all_keys = np.concatenate([index.features_of(row)["key"] for row in best])
+    keys, times = np.unique(all_keys, return_counts=True)
     keys, shared = keys[times > 2], times[times > 2] / len(best)
     lifts = shared * np.log(np.maximum(shared * count / index.frequencies(keys), 1))
     for position in np.argsort(-lifts, kind="stable")[:_EXPANSION_TERMS]:

@@ -69,15 +69,14 @@ class Searcher:
         hits, sightings = [], []
         for row, sighting in self._best(scores, allowed, limit):
             why = [*self._reasons(row, concepts), *(f"{n}: {v}" for n, v in query.filters)]
-            why += ["the picture looks like it"] * bool(
-                cosines[row] >= _similarity_needed(query.text)
-            )
+            if cosines[row] >= _similarity_needed(query.text):
+                why.append("the picture looks like it")
             why += [f"{similarity[row]:.0%} like the given image"] * (like is not None)
             hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
             sightings.append(sighting)
         if query.text or like is not None:
             descriptions = [sighting.description for sighting in sightings]
-            groups = group(descriptions, query.text, self._engine.language.lexicon)
+            groups = group(descriptions, query.text, self._engine.language)
         else:
             groups = [Group("the latest", list(range(len(hits))))] if hits else []
         return Found(hits, groups, filters_for(sightings), query.scope())
@@ -100,8 +99,7 @@ class Searcher:
         clues, coverage = clues_for(concepts, self.index, cosines)
         fits = coverage >= _MOST_WORDS
         # To the model, any string of letters looks a little like something.
-        lexicon = self._engine.language.lexicon
-        known = [lexicon.knows(word) for word in words_in(text) if len(word) > 2]
+        known = [self._engine.language.knows(word) for word in words_in(text) if len(word) > 2]
         if known and np.mean(known) > 0.5:
             fits |= cosines >= _similarity_needed(text)
             fits |= (cosines >= _LOOKS_A_LITTLE_LIKE_IT) & (coverage >= _MOST_WORDS / 2)

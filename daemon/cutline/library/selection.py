@@ -10,9 +10,9 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Meta, Struct
 
-from cutline.library.entries import ImageId, host_of, site_of
-from cutline.logins import origin_of, without_login
+from cutline.library.entries import ImageId
 from cutline.sources.listing import path_of
+from cutline.urls import host_of, origin_of, server_of, site_of, without_login
 
 OneOrMore = str | Annotated[list[str], Meta(min_length=1)]
 _SITE = re.compile(r"[\w.:-]+")
@@ -30,9 +30,8 @@ class Selection(Struct, forbid_unknown_fields=True):
     all: bool = False
 
     def __post_init__(self) -> None:
-        if self.all == any(
-            v is not None for v in (self.image, self.address, self.site, self.since, self.until)
-        ):
+        conditions = self.image, self.address, self.site, self.since, self.until
+        if self.all == any(condition is not None for condition in conditions):
             raise ValueError("name an image, a site or a period, or else all")
         for site in _listed(self.site):
             if not _SITE.fullmatch(site_of(site)):
@@ -56,9 +55,8 @@ def address_filter(selection: Selection) -> Callable[[str, str, str], bool]:
         if not address.lower().startswith("http"):
             return address in addresses or (bool(paths) and _path_of(address).startswith(paths))
         page, route = _parts_of(address)
-        return page in pages and (
-            not route or not on_the_web.isdisjoint([(page, route), (page, "")])
-        )
+        is_this_route = not route or not on_the_web.isdisjoint([(page, route), (page, "")])
+        return page in pages and is_this_route
 
     def test(source: str, url: str, key: str) -> bool:
         return (not sites or is_on_site(source)) and (
@@ -76,9 +74,8 @@ def _parts_of(url: str) -> tuple[str, str]:
     """One spelling for all of a page's, and its fragment where that names a page of an app."""
     with suppress(ValueError):
         parts = urlsplit(without_login(url))
-        server = origin_of(url).partition("://")[2].removeprefix("www.")
         route = parts.fragment.strip("!/") if parts.fragment.startswith(("/", "!")) else ""
-        return unquote(f"{server}{parts.path.rstrip('/')}?{parts.query}"), route
+        return unquote(f"{server_of(url)}{parts.path.rstrip('/')}?{parts.query}"), route
     return url, ""
 
 

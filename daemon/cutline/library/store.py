@@ -12,18 +12,11 @@ import msgspec
 from cutline import folders
 from cutline.errors import LibraryError
 from cutline.library import duplicates, file
-from cutline.library.entries import (
-    Entry,
-    IndexedImage,
-    Indexer,
-    SearchData,
-    Sighting,
-    site_of_source,
-)
+from cutline.library.entries import Entry, IndexedImage, Indexer, SearchData, Sighting
 from cutline.library.revisits import without_loss
 from cutline.library.selection import Selection, address_filter
-from cutline.logins import without_login
 from cutline.records import Description
+from cutline.urls import site_of_source, without_login
 
 _DUPLICATES_TRIED = 8
 # Erasing a sighting takes up to so much free space, until the journal has been emptied.
@@ -132,19 +125,16 @@ class Library:
 
     def reindex(self, sighting: int, data: SearchData) -> None:
         with self._writing():
-            self._db.execute(
-                """UPDATE sightings SET text_model = ?, features_version = ?, features = ?,
-                hubness = ? WHERE id = ?""",
-                [*data.indexer, data.features, data.hubness, sighting],
-            )
+            query = """UPDATE sightings SET text_model = ?, features_version = ?, features = ?,
+                hubness = ? WHERE id = ?"""
+            self._db.execute(query, [*data.indexer, data.features, data.hubness, sighting])
             query = "UPDATE descriptions SET text_vector = ? WHERE sighting = ?"
             self._db.execute(query, [data.text_vector, sighting])
             self._db.execute("UPDATE rewrites SET count = count + 1")
 
     def replace_vector(self, image: int, model: str, vector: bytes) -> None:
-        self._all(
-            "UPDATE embeddings SET model = ?, vector = ? WHERE image = ?", model, vector, image
-        )
+        query = "UPDATE embeddings SET model = ?, vector = ? WHERE image = ?"
+        self._all(query, model, vector, image)
 
     def thumbnail(self, image: int) -> bytes | None:
         found: bytes | None = self._one("SELECT jpeg FROM thumbnails WHERE image = ?", image)
@@ -197,10 +187,8 @@ class Library:
             # A duplicate's pixels never replace those that are there.
             put = "REPLACE" if key == new.description.sha256 else "INSERT OR IGNORE"
             run(f"{put} INTO thumbnails VALUES (?, ?)", [image, new.thumbnail])
-            run(
-                f"{put} INTO embeddings VALUES (?, ?, ?)",
-                [image, new.data.indexer.model, new.vector],
-            )
+            model = new.data.indexer.model
+            run(f"{put} INTO embeddings VALUES (?, ?, ?)", [image, model, new.vector])
             query = """DELETE FROM images WHERE key = ?
                 AND EXISTS (SELECT 1 FROM sightings WHERE image = images.id AND url = ?)"""
             run(query, [place, new.description.url])
@@ -212,14 +200,10 @@ class Library:
         run("DELETE FROM sightings WHERE image = ? AND source = ?", [image, source])
         data, where = new.data, [image, source, site_of_source(source), time.time()]
         row = [*where, data.features, data.hubness, new.description.url, *data.indexer]
-        number = run(
-            "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row
-        ).lastrowid
+        added = run("INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         texts = (msgspec.json.encode(part).decode() for part in (new.models, new.description))
-        run(
-            "INSERT INTO descriptions VALUES (?, ?, ?, ?, ?)",
-            [number, data.text_vector, title, *texts],
-        )
+        row = [added.lastrowid, data.text_vector, title, *texts]
+        run("INSERT INTO descriptions VALUES (?, ?, ?, ?, ?)", row)
         return int(image)
 
     def _key_of(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
-from cutline.logins import without_login
 from cutline.page.snapshot import Node, Picture, Snapshot
+from cutline.urls import without_login
 
 _LAZY_SOURCE = re.compile(
     r"data-(?:(?:lazy-|lazyload-|echo-)?src|lazy|(?:\w+-)?lazyload|original|echo|url)"

@@ -29,11 +29,8 @@ def opening_html(snapshot: Snapshot) -> str:
         while open_elements and open_elements[-1][0] != node.parent:
             parts.append(open_elements.pop()[1])
         if node.tag.isalnum() and node.tag not in ("html", "head", "body", "title", "iframe"):
-            names = (
-                f' {n}="{escape(node.attributes[n])}"'
-                for n in ("class", "id")
-                if n in node.attributes
-            )
+            kept = (name for name in ("class", "id") if name in node.attributes)
+            names = (f' {name}="{escape(node.attributes[name])}"' for name in kept)
             parts.append(f"<{node.tag}{''.join(names)}>")
             open_elements.append((position, f"</{node.tag}>"))
         elif node.tag != TEXT:

@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
+from msgspec.structs import astuple
+
 from cutline.page.geometry import union
 from cutline.page.snapshot import TEXT
 from cutline.page.tree import Tree
@@ -76,12 +78,8 @@ class Blocks:
             return True
         # Two spans with nothing between them are kept apart by a style sheet.
         side_by_side = not tree.contains(before.parent, piece) and after.parent > previous
-        return (
-            side_by_side
-            and len(before.text) > 1
-            and not after.text[:1].islower()
-            and after.text[:1].isalnum()
-        )
+        starts_word = after.text[:1].isalnum() and not after.text[:1].islower()
+        return side_by_side and len(before.text) > 1 and starts_word
 
     def _split(self, pictures: set[int]) -> list[Block]:
         nodes, parents = self._tree.nodes, self._tree.parents
@@ -94,12 +92,8 @@ class Blocks:
             if node.tag == TEXT:
                 owner, length = owners[node.parent], len(node.text.strip())
                 # One <br> only wraps a line, unless the type changes with it.
-                if (
-                    block is None
-                    or block.owner != owner
-                    or line_breaks > 1
-                    or (line_breaks and parents[block.pieces[-1]] != node.parent)
-                ):
+                restyled = line_breaks and block and parents[block.pieces[-1]] != node.parent
+                if block is None or block.owner != owner or line_breaks > 1 or restyled:
                     block = Block(len(blocks), owner, [position], length, position)
                     blocks.append(block)
                     longest = length
@@ -124,14 +118,7 @@ class Blocks:
         for block in self.all:
             main = nodes[block.main]
             if style := self._tree.style(block.main):
-                block.type = (
-                    style.size,
-                    style.bold,
-                    style.italic,
-                    style.colour,
-                    style.family,
-                    style.centred,
-                )
+                block.type = astuple(style)[2:]  # All but how it flows and is framed.
                 block.box = union(nodes[piece].box for piece in block.pieces)
             else:
                 owner = nodes[block.owner]

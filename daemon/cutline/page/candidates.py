@@ -15,7 +15,7 @@ from cutline.records import Box
 
 _LOOK_AHEAD = 8
 _REACH = 120
-_ENLARGEMENT = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:data:|javascript:|$)|#", re.I)
+ENLARGEMENT = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:data:|javascript:|$)|#", re.I)
 _LARGEST_GALLERY = 24
 
 
@@ -65,15 +65,10 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
         own_marks = tree.marks_below(holder, tree.parents[passage.main.main])
         candidate = Candidate(layout, image, passage, rank, holder, max(other_text, 0), own_marks)
         if image.box and passage.box:
-            sharers = (
-                layout.subjects_inside(holder)[:_LARGEST_GALLERY] if other_text <= 0 else range(0)
-            )
-            candidate.anchor = geometry.union(
-                [image.box, *(layout.subjects[n].box for n in sharers)]
-            )
-            candidate.bearing, candidate.gap = geometry.bearing(
-                candidate.anchor or image.box, passage.box
-            )
+            sharers = layout.subjects_inside(holder)[: _LARGEST_GALLERY if other_text <= 0 else 0]
+            boxes = [image.box, *(layout.subjects[n].box for n in sharers)]
+            candidate.anchor = anchor = geometry.union(boxes) or image.box
+            candidate.bearing, candidate.gap = geometry.bearing(anchor, passage.box)
         found.append(candidate)
     return found
 
@@ -81,9 +76,8 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
 def link_away(tree: Tree, image: Image) -> int | None:
     """The image's link, if it leads to another page and not to a larger copy."""
     link = tree.enclosing(image.node, marks.LINK)
-    return (
-        None if link is None or _ENLARGEMENT.search(tree.nodes[link].attributes["href"]) else link
-    )
+    is_away = link is not None and not ENLARGEMENT.search(tree.nodes[link].attributes["href"])
+    return link if is_away else None
 
 
 def _is_teaser(layout: Layout, image: Image) -> bool:
@@ -110,13 +104,9 @@ def belongs_to_another(layout: Layout, image: Image, block: Block) -> bool:
 def aria_targets(layout: Layout, image: Image) -> list[int]:
     """The elements that ARIA gives as the name or description of an image or of its wrapper."""
     tree = layout.tree
-    ids = [
-        name
-        for node in (tree.nodes[image.node], tree.nodes[tree.parents[image.node]])
-        for attribute in ("aria-describedby", "aria-labelledby")
-        if attribute in node.attributes
-        for name in node.attributes[attribute].split()[:4]
-    ]
+    nodes = tree.nodes[image.node], tree.nodes[tree.parents[image.node]]
+    lists = (n.attributes.get(a) for n in nodes for a in ("aria-describedby", "aria-labelledby"))
+    ids = [name for names in lists if names for name in names.split()[:4]]
     return [tree.by_id[name] for name in ids if name in tree.by_id]
 
 
@@ -148,9 +138,8 @@ def _in_document_order(layout: Layout, passages: Passages, image: Image) -> dict
         inside = blocks.inside(figure)
         further += [blocks.all[number] for number in (*inside[:1], *inside[-1:])]
     for block in further:
-        if tree.inherited_marks(
-            tree.parents[block.main]
-        ) & marks.CAPTION and not belongs_to_another(layout, image, block):
+        is_marked = tree.inherited_marks(tree.parents[block.main]) & marks.CAPTION
+        if is_marked and not belongs_to_another(layout, image, block):
             ranks.setdefault(passages.around(block.number), 0)
     return ranks
 

@@ -13,11 +13,8 @@ from cutline.records import Caption
 
 _ALWAYS = (structure.CLUES, phrasing.CLUES, typography.CLUES)
 _IF_DRAWN = (position.CLUES, typography.DRAWN_CLUES)
-_REASONS = {
-    name: words
-    for clues in (*_ALWAYS, *_IF_DRAWN, consensus.CLUES)
-    for name, words in clues.reasons.items()
-}
+_FAMILIES = (*_ALWAYS, *_IF_DRAWN, consensus.CLUES)
+_REASONS = {name: words for clues in _FAMILIES for name, words in clues.reasons.items()}
 _MOST_REASONS = 4
 _CLOSE_SECOND = 0.2
 
@@ -80,19 +77,15 @@ def _points_away(candidate: Candidate) -> bool:
     side = "below" if passage.main.main > image.node else "above"
     if image.box and passage.box:
         side = geometry.bearing(image.box, passage.box)[0]
-    return (
-        bool(references) and references[0].start == 0 and all(r.bearing == side for r in references)
-    )
+    opens_with_it = bool(references) and references[0].start == 0
+    return opens_with_it and all(reference.bearing == side for reference in references)
 
 
 def caption_of(winner: Candidate, passages: Passages, model: PageModel) -> Caption:
     drawn = bool(winner.bearing)
     weights = {**model.first_look.of(drawn=drawn), **model.second_look.of(drawn=drawn)}
-    support = {
-        name: strength * weights[name]
-        for name, strength in (winner.own_strengths | winner.strengths).items()
-        if strength >= 0.5 and _REASONS[name]
-    }
+    strengths = (winner.own_strengths | winner.strengths).items()
+    support = {name: x * weights[name] for name, x in strengths if x >= 0.5 and _REASONS[name]}
     strongest = sorted(support, key=support.__getitem__, reverse=True)[:_MOST_REASONS]
     reasons = [_REASONS[name] for name in strongest if support[name] > 0]
     credit = winner.passage.credit or _credit_nearby(winner, passages)

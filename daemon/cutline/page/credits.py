@@ -58,6 +58,5 @@ def is_control(text: str) -> bool:
 def _reads_as_sentence(text: str) -> bool:
     """ "Photo: the harbour at dawn in winter" is a caption, although it starts like a credit."""
     words = bare_credit(text).split()
-    return "©" not in text and sum(word.isalpha() and word.islower() for word in words) > max(
-        2, len(words) / 2
-    )
+    plain = sum(word.isalpha() and word.islower() for word in words)
+    return "©" not in text and plain > max(2, len(words) / 2)

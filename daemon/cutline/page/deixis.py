@@ -23,7 +23,7 @@ _PIXELS_PER_CHARACTER = 0.4
 
 
 @dataclass(frozen=True)
-class Speaker:
+class Anchor:
     """Where a phrase stands."""
 
     block: Block
@@ -44,33 +44,31 @@ class Deixis:
         self._layout = layout
         self._groups = groups
         self._starts = [group[0].node for group in groups]
-        self._by_place = geometry.Tiles(
-            (geometry.union(image.box for image in group), number)
-            for number, group in enumerate(groups)
-        )
+        boxes = (geometry.union(image.box for image in group) for group in groups)
+        self._by_place = geometry.Tiles((box, number) for number, box in enumerate(boxes))
 
-    def resolve(self, reference: Reference, speaker: Speaker) -> tuple[list[Image], float]:
+    def resolve(self, reference: Reference, anchor: Anchor) -> tuple[list[Image], float]:
         """The images meant, and how well they suit the phrase."""
-        here = bisect_left(self._starts, speaker.block.main)
+        here = bisect_left(self._starts, anchor.block.main)
         numbers = set(range(max(here - _NEIGHBOURS, 0), min(here + _NEIGHBOURS, len(self._groups))))
-        if speaker.line:
-            numbers.update(self._by_place.near(speaker.line, _RANGE))
-        readings = [self._read(reference, speaker, self._groups[n]) for n in sorted(numbers)]
+        if anchor.line:
+            numbers.update(self._by_place.near(anchor.line, _RANGE))
+        readings = [self._read(reference, anchor, self._groups[n]) for n in sorted(numbers)]
         return max(readings, key=lambda reading: reading[1], default=([], 0.0))
 
     def _read(
-        self, reference: Reference, speaker: Speaker, group: Group
+        self, reference: Reference, anchor: Anchor, group: Group
     ) -> tuple[list[Image], float]:
         """What the phrase would mean if it meant this group."""
         sideways = reference.bearing in ("left", "right")
         picked = places.pick(reference.places, places.arrange(group)) if len(group) > 1 else []
         if reference.places and picked:
             bearing = None if sideways else reference.bearing
-            suits = max(self._suitability(bearing, reference, speaker, image) for image in group)
+            suits = max(self._suitability(bearing, reference, anchor, image) for image in group)
             return picked, suits if len(picked) == 1 or reference.plural else 0
         if reference.places and not sideways and (len(group) > 1 or not reference.bearing):
             return [], 0
-        suited = [(self._suitability(reference.bearing, reference, speaker, i), i) for i in group]
+        suited = [(self._suitability(reference.bearing, reference, anchor, i), i) for i in group]
         best, nearest = max(suited, key=lambda pair: pair[0])
         if reference.plural:
             return group, best
@@ -79,12 +77,12 @@ class Deixis:
         return ([nearest], best) if len(ties) == 1 or nearest.box is None else (ties, best * 0.6)
 
     def _suitability(
-        self, bearing: geometry.Bearing | None, reference: Reference, speaker: Speaker, image: Image
+        self, bearing: geometry.Bearing | None, reference: Reference, anchor: Anchor, image: Image
     ) -> float:
-        line, block_box = speaker.line, speaker.block.box
+        line, block_box = anchor.line, anchor.block.box
         if image.box is None or line is None or block_box is None:
-            return self._by_document_order(bearing, reference, speaker, image)
-        frame = self._layout.tree.nodes[speaker.block.owner].box or block_box
+            return self._by_document_order(bearing, reference, anchor, image)
+        frame = self._layout.tree.nodes[anchor.block.owner].box or block_box
         across, _ = geometry.overlaps(image.box, frame)
         gap = max(-geometry.overlaps(image.box, block_box if reference.adjacent else line)[1], 0)
         image_x, image_y = geometry.centre(image.box)
@@ -98,17 +96,16 @@ class Deixis:
         return in_column * exp(-gap / (_RANGE_IF_ADJACENT if reference.adjacent else _RANGE))
 
     def _by_document_order(
-        self, bearing: geometry.Bearing | None, reference: Reference, speaker: Speaker, image: Image
+        self, bearing: geometry.Bearing | None, reference: Reference, anchor: Anchor, image: Image
     ) -> float:
-        blocks, number = self._layout.blocks, speaker.block.number
+        blocks, number = self._layout.blocks, anchor.block.number
         after = blocks.first_after(image.node)
         is_below = after > number
         if bearing in ("above", "below") and is_below != (bearing == "below"):
             return 0
         between = range(number + 1, after) if is_below else range(after, number)
-        passed = len(self._layout.subjects_in(*sorted((image.node, speaker.block.main)))) - (
-            not is_below
-        )
+        start, stop = sorted((image.node, anchor.block.main))
+        passed = len(self._layout.subjects_in(start, stop)) - (not is_below)
         gap = blocks.length_of(between) * _PIXELS_PER_CHARACTER + 25 * len(between) + 300 * passed
         if bearing in ("left", "right"):
             # A floated image comes before the text that flows around it.

@@ -50,27 +50,22 @@ class Figures:
         model = model or fitted_model()
         self._snapshot, self._layout = snapshot, (layout := Layout(snapshot, model.role, asked))
         passages, odds = Passages(layout), layout.content_odds
-        winners = [
-            winner
-            for winner in find_captions(layout, passages, model)
-            if odds[winner.image.number] > 0 or winner.probability >= _SURE_OF_CAPTION
-        ]
+        found, least = find_captions(layout, passages, model), _SURE_OF_CAPTION
+        winners = [w for w in found if odds[w.image.number] > 0 or w.probability >= least]
         repeated = boilerplate(snapshot, layout.subjects, winners, site)
         winners = [winner for winner in winners if winner.image not in repeated]
         captions = {winner.image: caption_of(winner, passages, model) for winner in winners}
         rivals = {w.image: caption_of(w.rival, passages, model) for w in winners if w.rival}
         for image, part in _shared_parts(winners).items():
             captions[image] = replace(captions[image], text=part)
-        content = {i: None for i in layout.subjects if odds[i.number] > 0 or i in captions}
-        content = {image: None for image in content if image not in repeated}
+        likely = (image for image in layout.subjects if image not in repeated)
+        content = dict.fromkeys(i for i in likely if odds[i.number] > 0 or i in captions)
         mentions = Mentions(layout, list(content), winners).by_image()
         self.all = [
             Figure(i, i in content, captions.get(i), mentions.get(i, []), rivals.get(i))
             for i in layout.images
         ]
-        self._caption_blocks = {
-            w.image: [layout.blocks.all[n] for n in w.passage.blocks] for w in winners
-        }
+        self._caption_blocks = {winner.image: winner.passage.blocks for winner in winners}
         self._segments = Segments(layout, {n for winner in winners for n in winner.passage.blocks})
 
     @cached_property
@@ -105,7 +100,8 @@ class Figures:
         context = self._segments.context(image)
         texts += [("context", blocks.text(block.pieces)) for block in context]
         texts += [("title", tree.snapshot.title)]
-        stressed = self._segments.stressed([*self._caption_blocks.get(image, []), *context])
+        own = [blocks.all[number] for number in self._caption_blocks.get(image, ())]
+        stressed = self._segments.stressed([*own, *context])
         if rival := figure.rival_caption:  # It is shown only if the pixels prefer it.
             rival = replace(rival, clues=[*rival.clues, "fits the picture best"])
         return ImageContext(image.number, description, [t for t in texts if t[1]], stressed, rival)

@@ -76,10 +76,8 @@ class Tiles(Generic[Item]):
 
     def _crossed(self, box: Box, reach: int) -> Iterable[tuple[int, int]]:
         left, top, width, height = box
-        return product(
-            self._line(left - reach, left + width + reach, self._WIDTH),
-            self._line(top - reach, top + height + reach, self._HEIGHT),
-        )
+        across = self._line(left - reach, left + width + reach, self._WIDTH)
+        return product(across, self._line(top - reach, top + height + reach, self._HEIGHT))
 
     def _line(self, start: int, end: int, size: int) -> list[int]:
         tiles, half = range(start // size, end // size + 1), self._MOST_IN_A_LINE // 2

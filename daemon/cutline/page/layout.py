@@ -44,9 +44,8 @@ class Layout:
 
     def subjects_in(self, start: int, stop: int) -> range:
         """The positions in `subjects` of those within a range of nodes."""
-        return range(
-            bisect_left(self._subject_nodes, start), bisect_left(self._subject_nodes, stop)
-        )
+        nodes = self._subject_nodes
+        return range(bisect_left(nodes, start), bisect_left(nodes, stop))
 
     def subjects_inside(self, node: int) -> range:
         return self.subjects_in(node, self.tree.ends[node])
@@ -83,9 +82,7 @@ class Layout:
         for number in following | {number - 1 for number in following}:
             if 0 <= number < len(blocks.all):
                 beside[blocks.all[number].type] += blocks.all[number].length
-        return {
-            kind: length / max(blocks.length_by_type[kind], 1) for kind, length in beside.items()
-        }
+        return {kind: n / max(blocks.length_by_type[kind], 1) for kind, n in beside.items()}
 
     @cached_property
     def declared_captions(self) -> set[str]:

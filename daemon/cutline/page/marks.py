@@ -6,50 +6,15 @@ from functools import lru_cache
 from cutline.page.snapshot import Node
 from cutline.page.words import WORDS, either
 
-(
-    CAPTION,
-    CREDIT,
-    CONTROL,
-    FURNITURE,
-    META,
-    TEASER,
-    ORNAMENT,
-    FIGURE,
-    LINK,
-    HEADING,
-    CODE,
-    ARTICLE,
-    HEADER,
-    ITEM,
-    HIDDEN,
-) = (1 << bit for bit in range(15))
+CAPTION, CREDIT, CONTROL, BOILERPLATE, META, TEASER, ORNAMENT = (1 << bit for bit in range(7))
+FIGURE, LINK, HEADING, CODE, ARTICLE, HEADER, ITEM, HIDDEN = (1 << bit for bit in range(7, 15))
 
-_BY_NAME = {
-    "caption": CAPTION,
-    "credit": CREDIT,
-    "control": CONTROL,
-    "furniture": FURNITURE,
-    "meta": META,
-    "teaser": TEASER,
-    "ornament": ORNAMENT,
-}
-_BY_TAG = {
-    "figcaption": CAPTION,
-    "caption": CAPTION,
-    "figure": FIGURE,
-    "button": CONTROL,
-    "nav": FURNITURE,
-    "footer": FURNITURE,
-    "header": HEADER,
-    "aside": TEASER,
-    "time": META,
-    "address": META,
-    "article": ARTICLE,
-    "main": ARTICLE,
-    "li": ITEM,
-    "pre": CODE,
-    **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6"], HEADING),
-}
+_BY_NAME = {"caption": CAPTION, "credit": CREDIT, "control": CONTROL, "boilerplate": BOILERPLATE}
+_BY_NAME |= {"meta": META, "teaser": TEASER, "ornament": ORNAMENT}
+_TAGS = {CAPTION: "figcaption caption", FIGURE: "figure", CONTROL: "button", ITEM: "li"}
+_TAGS |= {BOILERPLATE: "nav footer", HEADER: "header", TEASER: "aside", META: "time address"}
+_TAGS |= {ARTICLE: "article main", CODE: "pre", HEADING: "h1 h2 h3 h4 h5 h6"}
+_BY_TAG = {tag: mark for mark, tags in _TAGS.items() for tag in tags.split()}
 _NAME = re.compile(either([pattern for name in _BY_NAME for pattern in WORDS["names"][name]]))
 _MARK_PATTERNS = [(re.compile(either(WORDS["names"][n])), mark) for n, mark in _BY_NAME.items()]
 _NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid", "data-component")

@@ -1,6 +1,7 @@
 """A snapshot from HTML alone, with no browser and so no boxes."""
 
 import re
+from typing import get_args
 
 from lxml import etree
 
@@ -9,13 +10,7 @@ from cutline.page.addresses import absolute
 from cutline.page.snapshot import MAX_DEPTH, MAX_NODES, TEXT, Node, Picture, Snapshot
 from cutline.records import Kind
 
-_KINDS: dict[str, Kind] = {
-    "img": "img",
-    "svg": "svg",
-    "canvas": "canvas",
-    "video": "video",
-    "audio": "audio",
-}
+_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind) if kind != "background"}
 # What lies inside these is never shown as text.
 _OPAQUE = frozenset([
     "script", "style", "title", "template", "select", "textarea", "iframe", "noembed",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cutline.page import geometry, marks, places
 from cutline.page.blocks import Block
 from cutline.page.candidates import Candidate
-from cutline.page.deixis import Deixis, Group, Speaker
+from cutline.page.deixis import Anchor, Deixis, Group
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import FIGURE_NUMBER
@@ -37,11 +37,8 @@ class Mentions:
         for caption in captions:
             for number in caption.passage.blocks:
                 self._captioned.setdefault(number, []).append(caption.image)
-        self._prose = [
-            block
-            for block in layout.blocks.all
-            if block.length >= _SHORTEST_PROSE and block.number not in self._captioned
-        ]
+        uncaptioned = (block for block in layout.blocks.all if block.number not in self._captioned)
+        self._prose = [block for block in uncaptioned if block.length >= _SHORTEST_PROSE]
         self._figures: defaultdict[str, list[Image]] = defaultdict(list)
         for caption in captions:
             if numbered := FIGURE_NUMBER.match(caption.passage.text):
@@ -63,10 +60,8 @@ class Mentions:
         blocks, nodes = self._layout.blocks, self._layout.tree.nodes
         deixis: Deixis | None = None
         raw = ["".join([nodes[piece].text for piece in block.pieces]) for block in self._prose]
-        for block in (
-            self._prose[position]
-            for position in may_refer(raw, self._layout.tree.snapshot.language)
-        ):
+        for position in may_refer(raw, self._layout.tree.snapshot.language):
+            block = self._prose[position]
             text = blocks.text(block.pieces)
             for reference in references_in(text)[:_MOST_IN_A_BLOCK]:
                 if not self._is_prose(block):
@@ -75,9 +70,8 @@ class Mentions:
                 if reference.figure:
                     images, suits = self._numbered(reference), 1.0
                 else:
-                    images, suits = deixis.resolve(
-                        reference, Speaker(block, reference.start / len(text))
-                    )
+                    anchor = Anchor(block, reference.start / len(text))
+                    images, suits = deixis.resolve(reference, anchor)
                 if (confidence := reference.strength * suits) >= _LEAST_CONFIDENCE:
                     yield images, _mention(text, reference.start, reference.end, confidence)
 
@@ -99,9 +93,8 @@ class Mentions:
             text = blocks.text(block.pieces)
             for link in links[:_MOST_IN_A_BLOCK]:
                 target = tree.by_id.get(tree.nodes[link].attributes["href"][1:])
-                phrase = blocks.text(
-                    n for n in range(link, tree.ends[link]) if tree.nodes[n].tag == TEXT
-                )
+                pieces = (n for n in range(link, tree.ends[link]) if tree.nodes[n].tag == TEXT)
+                phrase = blocks.text(pieces)
                 if target is not None and phrase and (start := text.find(phrase)) >= 0:
                     yield self._linked(target), _mention(text, start, start + len(phrase), 0.98)
 
@@ -120,10 +113,8 @@ class Mentions:
         tree = self._layout.tree
         if tree.inherited_marks(block.owner) & marks.CODE:
             return False
-        return not all(
-            tree.inherited_marks(tree.parents[p]) & (marks.LINK | marks.CONTROL)
-            for p in block.pieces
-        )
+        around = (tree.inherited_marks(tree.parents[piece]) for piece in block.pieces)
+        return not all(found & (marks.LINK | marks.CONTROL) for found in around)
 
     def _groups(self) -> list[Group]:
         """Images that stand together, with nothing but captions between them."""
@@ -131,11 +122,8 @@ class Mentions:
         for image in self._content:
             if self._layout.tree.has_layout and image.box is None:
                 continue
-            if (
-                groups
-                and len(groups[-1]) < _LARGEST_GROUP
-                and self._stand_together(groups[-1][-1], image)
-            ):
+            has_room = groups and len(groups[-1]) < _LARGEST_GROUP
+            if has_room and self._stand_together(groups[-1][-1], image):
                 groups[-1].append(image)
             else:
                 groups.append([image])
@@ -151,8 +139,7 @@ class Mentions:
 
 def _mention(text: str, start: int, end: int, confidence: float) -> Mention:
     earliest, latest = max(start - _LONGEST_SENTENCE, 0), end + _LONGEST_SENTENCE
-    opening = max(
-        (m.end() for m in _SENTENCE_END.finditer(text, earliest, start + 1)), default=earliest
-    )
+    ends = _SENTENCE_END.finditer(text, earliest, start + 1)
+    opening = max((found.end() for found in ends), default=earliest)
     closing = found.end() if (found := _SENTENCE_END.search(text, end, latest)) else latest
     return Mention(text[opening:closing].strip(), text[start:end], round(confidence, 2))

@@ -81,24 +81,18 @@ class Passages:
 
     def _run_around(self, block: Block) -> range:
         """The block with those that continue it: more lines of a caption, or its title."""
-        blocks = self._blocks.all
         start, stop = block.number, block.number + 1
-        while (
-            start > 0
-            and stop - start < _MOST_JOINED
-            and self._continues(blocks[start - 1], blocks[start])
-        ):
+        while stop - start < _MOST_JOINED and self._continues(start):
             start -= 1
-        while (
-            stop < len(blocks)
-            and stop - start < _MOST_JOINED
-            and self._continues(blocks[stop - 1], blocks[stop])
-        ):
+        while stop - start < _MOST_JOINED and self._continues(stop):
             stop += 1
         return range(start, stop)
 
-    def _continues(self, first: Block, second: Block) -> bool:
-        tree = self._tree
+    def _continues(self, number: int) -> bool:
+        """Whether a block goes on from the one before it."""
+        if not 0 < number < len(self._blocks.all):
+            return False
+        tree, (first, second) = self._tree, self._blocks.all[number - 1 : number + 1]
         if self._layout.body_type in (first.type, second.type) and first.owner != second.owner:
             return False
         if self._layout.subjects_in(first.main, second.main):
@@ -109,17 +103,13 @@ class Passages:
         inside = self._blocks.inside(holder)
         if len(inside) > _MOST_JOINED or tree.nodes[holder].tag == "tr":
             return False
-        if (
-            tree.marks_below(holder, second.main) & marks.CAPTION
-            or tree.marks_below(holder, first.main) & marks.CAPTION
-        ):
+        if any(tree.marks_below(holder, block.main) & marks.CAPTION for block in (first, second)):
             return False
         return first.owner == second.owner or first.type == second.type or self._is_label(first)
 
     def _is_label(self, block: Block) -> bool:
-        return block.length < 20 and bool(
-            FIGURE_NUMBER.fullmatch(self._blocks.text(block.pieces).rstrip(".:"))
-        )
+        text = self._blocks.text(block.pieces) if block.length < 20 else ""
+        return bool(FIGURE_NUMBER.fullmatch(text.rstrip(".:")))
 
     def _read(self, blocks: list[Block], scope: int) -> tuple[list[Block], str, str]:
         """The blocks that have words of the caption, those words, and the credit."""

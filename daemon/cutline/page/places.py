@@ -9,9 +9,7 @@ from cutline.page.words import WORDS, either
 Rows = list[list[Image]]
 
 _ORDINALS: list[str] = WORDS["deixis"]["ordinals"]
-_PLACES = {
-    name: re.compile(either(words), re.I) for name, words in WORDS["deixis"]["places"].items()
-}
+_PLACES = {name: re.compile(either(x), re.I) for name, x in WORDS["deixis"]["places"].items()}
 PLACE = either([*(pattern.pattern for pattern in _PLACES.values()), *_ORDINALS])
 _PLACE_WORD = re.compile(
     rf"\b({PLACE})\b( row)?( from (?:the )?right)?(?: from (?:the )?left)?", re.I
@@ -31,9 +29,8 @@ def pick(words: str, rows: Rows) -> list[Image]:
     found = [(_canonical(m[1]), bool(m[2]), bool(m[3])) for m in _PLACE_WORD.finditer(words)]
     is_guess = rows[0][0].box is None
     # Rows narrow the choice first, wherever they stand in the phrase.
-    for place, is_row, from_right in sorted(
-        found, key=lambda f: not (f[1] or f[0] in ("top", "bottom"))
-    ):
+    found.sort(key=lambda word: not (word[1] or word[0] in ("top", "bottom")))
+    for place, is_row, from_right in found:
         if is_row or (place in ("top", "bottom") and not is_guess):
             rows = _nth(rows, place) if len(rows) > 1 else []
         elif place in ("left", "right") or (place == "middle" and len(rows[0]) > 1):

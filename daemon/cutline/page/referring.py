@@ -83,9 +83,8 @@ _QUALIFIED = re.compile(r" (?:of|ever|for|that|to)\b", re.I)
 
 def _openings(*lists: str) -> set[str]:
     """The plain letters that the listed patterns start with."""
-    found = {
-        re.split(r"\w\?|\W", pattern)[0] for name in lists for pattern in WORDS["deixis"][name]
-    }
+    patterns = (pattern for name in lists for pattern in WORDS["deixis"][name])
+    found = {re.split(r"\w\?|\W", pattern)[0] for pattern in patterns}
     return {word for word in found if not any(other in word for other in found - {word})}
 
 
@@ -130,14 +129,12 @@ def _noun_phrases(text: str) -> Iterator[Reference]:
         before, after = found["before"] or "", found["after"]
         bearing, places = _directions(before, after)
         start, end = found.span()
-        is_on_page = _SHOWS.match(text, end) or (
-            _INTRODUCED.search(text, max(start - 5, 0), start) and not _QUALIFIED.match(text, end)
-        )
+        is_qualified = _QUALIFIED.match(text, end)
+        is_introduced = _INTRODUCED.search(text, max(start - 5, 0), start) and not is_qualified
+        is_on_page = is_introduced or _SHOWS.match(text, end)
         if bearing or after:
             strength = 0.75 if before.lower().strip() in ("next", "previous") else 0.95
-        elif places and (
-            is_on_page or (_PLAIN_PLACE.search(places) and not _QUALIFIED.match(text, end))
-        ):
+        elif places and (is_on_page or (_PLAIN_PLACE.search(places) and not is_qualified)):
             strength = 0.85
         elif is_on_page and (found["determiner"] or "").lower() in ("this", "these"):
             strength = 0.7
@@ -152,9 +149,8 @@ def _other_phrases(text: str) -> Iterator[Reference]:
         # A listing or a table may be "shown below" too.
         is_vague = found["verb"].lower() not in ("pictured", "photographed")
         bearing, places = _directions("", found["after"])
-        yield Reference(
-            *found.span(), 0.8 if is_vague else 0.95, bearing, places, adjacent=is_vague
-        )
+        strength = 0.8 if is_vague else 0.95
+        yield Reference(*found.span(), strength, bearing, places, adjacent=is_vague)
     for found in _BARE_PLACE.finditer(text):
         if " row" in found[0].lower():
             yield Reference(*found.span(), 0.85, places=found[0])
@@ -167,9 +163,8 @@ def _directions(before: str, after: str) -> tuple[Bearing | None, str]:
     words = re.findall(r"\w+", re.sub(r"(?i)\bright (?=above|below)", "", after) + " " + before)
     words = [word.lower() for word in words]
     vertical = [word for word in words if _BEARINGS.get(word) in ("above", "below")]
-    places = " ".join(
-        w for w in words if w not in vertical and (w == "row" or re.fullmatch(PLACE, w))
-    )
+    others = (word for word in words if word not in vertical)
+    places = " ".join(word for word in others if word == "row" or re.fullmatch(PLACE, word))
     if vertical:
         return cast(Bearing, _BEARINGS[vertical[0]]), places
     # "The photo on the left" is either left of the text or the left one of a pair.

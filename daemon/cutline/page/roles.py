@@ -159,8 +159,8 @@ def repeated(s: Setting) -> float:
 
 
 @clue("in the site's menus or footer")
-def in_furniture(s: Setting) -> float:
-    return bool(s.marks & marks.FURNITURE) and not s.marks & marks.ARTICLE
+def in_boilerplate(s: Setting) -> float:
+    return bool(s.marks & marks.BOILERPLATE) and not s.marks & marks.ARTICLE
 
 
 @clue("in the site's header")

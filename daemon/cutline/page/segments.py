@@ -30,10 +30,8 @@ class Segments:
         inside, here = blocks.inside(root), blocks.first_after(image.node)
         before = self._reach(image, root, range(here - 1, inside.start - 1, -1))
         # A heading opens the segment that follows it, unless the image has a card to itself.
-        after = takewhile(
-            lambda block: len(inside) < 6 or not self._is_heading(block),
-            self._reach(image, root, range(here, inside.stop)),
-        )
+        following = self._reach(image, root, range(here, inside.stop))
+        after = takewhile(lambda block: len(inside) < 6 or not self._is_heading(block), following)
         return sorted([*after, *before], key=lambda block: abs(block.number - here + 0.4))
 
     def stressed(self, blocks: list[Block]) -> set[str]:
@@ -83,15 +81,14 @@ class Segments:
         reached, count = image.box, 0
         for number in numbers[: 4 * _BLOCKS_EACH_WAY]:
             block = layout.blocks.all[number]
-            if layout.blocks.is_ruled_off(image.node, block.main) or belongs_to_another(
-                self._layout, image, block
-            ):
+            is_ruled_off = layout.blocks.is_ruled_off(image.node, block.main)
+            if is_ruled_off or belongs_to_another(layout, image, block):
                 return
             if reached and (not block.box or geometry.bearing(reached, block.box)[1] > _WIDEST_GAP):
                 return
             reached = geometry.union([reached, block.box]) if reached else None
             own_marks = tree.marks_below(root, tree.parents[block.main])
-            if own_marks & marks.FURNITURE or count == _BLOCKS_EACH_WAY:
+            if own_marks & marks.BOILERPLATE or count == _BLOCKS_EACH_WAY:
                 return
             if number not in self._captioned and not own_marks & _NOT_CONTEXT:
                 count += 1

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from cutline.page.addresses import absolute, image_address
-from cutline.page.candidates import Candidate
+from cutline.page.addresses import image_address
+from cutline.page.candidates import ENLARGEMENT, Candidate
 from cutline.page.images import Image
 from cutline.page.snapshot import Snapshot
 
 Placement = int
-"""An image's address, with the address that it links to or with a text near it, as a hash."""
+"""An image's address, with whether it leads to another page or with a text near it, as a hash."""
 SiteProfile = Collection[Placement]
 """The placements that many of a site's pages have."""
 
@@ -18,10 +18,9 @@ _NODES_AROUND = 12
 def placements(snapshot: Snapshot) -> Iterator[Placement]:
     for picture in snapshot.pictures:
         if url := image_address(snapshot, picture):
-            yield hash((url, _link(snapshot, picture.node)))
-            near = snapshot.nodes[
-                max(picture.node - _NODES_AROUND, 0) : picture.node + _NODES_AROUND
-            ]
+            yield hash((url, _leads_away(snapshot, picture.node)))
+            start = max(picture.node - _NODES_AROUND, 0)
+            near = snapshot.nodes[start : picture.node + _NODES_AROUND]
             yield from (hash((url, node.text)) for node in near if node.text.strip())
 
 
@@ -33,12 +32,12 @@ def boilerplate(
     return {
         image
         for image in (images if site else ())
-        if hash((image.url, _link(snapshot, image.node))) in site
+        if hash((image.url, _leads_away(snapshot, image.node))) in site
         and (image not in texts or hash((image.url, texts[image])) in site)
     }
 
 
-def _link(snapshot: Snapshot, node: int) -> str:
+def _leads_away(snapshot: Snapshot, node: int) -> bool:
     while node > 0 and snapshot.nodes[node].tag != "a":
         node = snapshot.nodes[node].parent
-    return absolute(snapshot.url, snapshot.nodes[node].attributes.get("href", ""))
+    return not ENLARGEMENT.search(snapshot.nodes[node].attributes.get("href", ""))

@@ -1,6 +1,7 @@
 """A page as the collector or the HTML reader hands it over: a flat list of nodes."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cutline.records import Box, Kind
 
@@ -89,36 +90,21 @@ class Snapshot(Struct, kw_only=True):
         """This page with a frame's page set inside the childless element `host`."""
         left, top, _, _ = self.nodes[host].box or (0, 0, 0, 0)
         start, added = host + 1, len(frame.nodes)
-        inside = [
-            Node(
-                node.parent + start,
-                node.tag,
-                node.text,
-                node.attributes,
-                node.box and (node.box[0] + left, node.box[1] + top, node.box[2], node.box[3]),
-                node.style + len(self.styles) if node.style >= 0 else -1,
-            )
-            for node in frame.nodes
-        ]
-        after = [
-            Node(
-                n.parent + added * (n.parent >= start), n.tag, n.text, n.attributes, n.box, n.style
-            )
-            for n in self.nodes[start:]
-        ]
-        pictures = [
-            Picture(p.node + added * (p.node >= start), p.kind, p.url, p.index, p.natural_size)
-            for p in self.pictures
-        ] + [Picture(p.node + start, p.kind, p.url, None, p.natural_size) for p in frame.pictures]
-        return Snapshot(
-            url=self.url,
-            title=self.title,
-            language=self.language,
-            nodes=self.nodes[:start] + inside + after,
-            pictures=sorted(pictures, key=lambda picture: picture.node),
-            styles=self.styles + frame.styles,
-            linked_data=self.linked_data,
-        )
+
+        def inside(node: Node) -> Node:
+            box = node.box and (node.box[0] + left, node.box[1] + top, *node.box[2:])
+            style = node.style + len(self.styles) if node.style >= 0 else -1
+            return replace(node, parent=node.parent + start, box=box, style=style)
+
+        def moved(position: int) -> int:
+            return position + added * (position >= start)
+
+        after = [replace(node, parent=moved(node.parent)) for node in self.nodes[start:]]
+        nodes = [*self.nodes[:start], *map(inside, frame.nodes), *after]
+        pictures = [replace(picture, node=moved(picture.node)) for picture in self.pictures]
+        pictures += [replace(p, node=p.node + start, index=None) for p in frame.pictures]
+        pictures.sort(key=lambda picture: picture.node)
+        return replace(self, nodes=nodes, pictures=pictures, styles=self.styles + frame.styles)
 
 
 def lone_image(url: str) -> Snapshot:

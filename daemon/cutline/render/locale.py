@@ -9,6 +9,7 @@ TYPES: dict[str, str] = _STRINGS["types"]
 QUALITIES: dict[str, str] = _STRINGS["qualities"]
 SOURCES: dict[str, str] = _STRINGS["sources"]
 ROWS: dict[str, str] = _STRINGS["rows"]
+TOPICS: dict[str, str] = _STRINGS["topics"]
 UNREMARKABLE: list[str] = _STRINGS["unremarkable"]
 
 

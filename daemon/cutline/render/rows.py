@@ -61,28 +61,18 @@ def view_of(image: Description) -> View:
 
 
 def _rows(**fields: list[Item]) -> list[Row]:
-    rows = (
-        Row(ROWS[name], [item for item in items if item.text]) for name, items in fields.items()
-    )
+    rows = (Row(ROWS[name], [x for x in items if x.text]) for name, items in fields.items())
     return [row for row in rows if row.items]
 
 
 def _facets(
     image: Description, note: Callable[[list[Evidence]], str], mark: str
 ) -> dict[str, list[Item]]:
-    found = {
-        facet: [
-            Item(
-                _counted(t),
-                note(t.evidence) * (facet != "perceptual"),
-                "term",
-                t.regions,
-                t.objects,
-            )
-            for t in getattr(image.facets, facet)
-        ]
-        for facet in get_args(FacetName)
-    }
+    found = {}
+    for facet in get_args(FacetName):
+        terms: list[Term] = getattr(image.facets, facet)
+        noted = ((term, "" if facet == "perceptual" else note(term.evidence)) for term in terms)
+        found[facet] = [Item(_counted(t), text, "term", t.regions, t.objects) for t, text in noted]
     joint = f" {mark} " if mark else " "
     found["relation"] = [
         Item(joint.join([r.subject, r.predicate, r.object]), note(r.evidence))

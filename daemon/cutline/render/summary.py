@@ -43,9 +43,8 @@ def _alt_text(description: Description) -> str | None:
     if description.sentence or not (things or place or description.text):
         return description.sentence
     picture = _kind(description)
-    picture = (
-        say("picture_of", kind=picture, things=things or place) if things or place else picture
-    )
+    if things or place:
+        picture = say("picture_of", kind=picture, things=things or place)
     return " ".join([f"{picture[0].upper()}{picture[1:]}.", *_text(description)])
 
 
@@ -118,7 +117,6 @@ def _quoted(text: str) -> str:
     if len(text) > _LONGEST_QUOTE:
         cut = text[:_LONGEST_QUOTE]
         ends = [end.start() for end in _SENTENCE_END.finditer(cut.partition(" (")[0] + " ")]
-        text = (
-            cut[: ends[-1] + 1] if ends and ends[-1] > 20 else f"{cut.rpartition(' ')[0] or cut}…"
-        )
+        is_whole = ends and ends[-1] > 20
+        text = cut[: ends[-1] + 1] if is_whole else f"{cut.rpartition(' ')[0] or cut}…"
     return say("quote", text=text) + ("" if text.endswith((".", "!", "?", "…", "。")) else ".")

@@ -17,4 +17,4 @@ MODELS: list[type[Model]] = [SigLIP, DINOv2, SpacyEnglish, WordNet, PPOCR, OWLVi
 
 def needed(depth: Depth) -> list[type[Model]]:
     depths = get_args(Depth)
-    return [model for model in MODELS if depths.index(model.PIN.depth) <= depths.index(depth)]
+    return [model for model in MODELS if depths.index(model.DEPTH) <= depths.index(depth)]

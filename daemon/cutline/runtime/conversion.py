@@ -82,7 +82,7 @@ class Conversion:
 
 
 if __name__ == "__main__":
-    model = next(model for model in MODELS if sys.argv[1] == model.PIN.name)
+    model = next(model for model in MODELS if sys.argv[1] == model.NAME)
     try:
         model.convert(Conversion(Path(sys.argv[2]), Path(sys.argv[3])))
     except (ModelError, OSError) as error:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from cutline.arrays import Floats
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 from cutline.runtime.preprocessing import patches
 from cutline.runtime.transformer import LayerNames, Transformer
 
@@ -28,16 +28,12 @@ _LAYER = LayerNames(
 
 
 class DINOv2(Model):
-    PIN = Pin(
-        "dinov2",
-        "huggingface",
-        "facebook/dinov2-small",
-        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-        """
+    NAME, ORIGIN, SOURCE = "dinov2", "huggingface", "facebook/dinov2-small"
+    REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+    FILES = """
         1809f83e3bdb1609a501a610ad4a742f4fd8ae44d72ca4aa0df52d1f2ac8628d 547 config.json
         ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1 88249960 model.safetensors
-        """,
-    )
+    """
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:

@@ -14,7 +14,7 @@ from rattler import Channel
 
 from cutline.errors import ModelError
 from cutline.runtime.checksums import checksum_of
-from cutline.runtime.model import Pin
+from cutline.runtime.model import Model
 
 # A stall is an attempt that gets no further than one before it.
 _MOST_STALLS = 3
@@ -24,21 +24,21 @@ _FAILURES = (httpx.HTTPError, requests.RequestException, OfflineModeIsEnabled)
 
 
 def download(
-    pin: Pin, path: Path, size: int, checksum: str, report: Callable[[int, int], None]
+    model: type[Model], path: Path, size: int, checksum: str, report: Callable[[int, int], None]
 ) -> None:
     """`report` is told how many bytes are there, and of how many."""
     path.touch()
     furthest, stalls = path.stat().st_size, 0
     while path.stat().st_size < size:
         try:
-            _fetch_rest(_address(pin, path.name), path, lambda done: report(done, size))
+            _fetch_rest(_address(model, path.name), path, lambda done: report(done, size))
             break
         except _FAILURES as error:
             stalls = 0 if path.stat().st_size > furthest else stalls + 1
             furthest = max(furthest, path.stat().st_size)
             if stalls == _MOST_STALLS or _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
                 raise ModelError(
-                    f"could not download {path.name} of {pin.source} from {pin.origin}: "
+                    f"could not download {path.name} of {model.SOURCE} from {model.ORIGIN}: "
                     f"{_cause(error)}. Check the connection and try again; the download goes on "
                     "where it stopped. To work offline, copy a filled models folder from another "
                     "machine and set CUTLINE_MODELS to it."
@@ -47,23 +47,23 @@ def download(
     if checksum_of(path) != checksum:
         path.unlink()
         raise ModelError(
-            f"{path.name} of {pin.source} arrived with the wrong checksum and was deleted. "
+            f"{path.name} of {model.SOURCE} arrived with the wrong checksum and was deleted. "
             "Try again; if it recurs, a proxy or mirror is changing the file."
         )
     report(size, size)
 
 
-def _address(pin: Pin, name: str) -> str:
-    match pin.origin:
+def _address(model: type[Model], name: str) -> str:
+    match model.ORIGIN:
         case "huggingface":
             hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-            return f"{hub}/{pin.source}/resolve/{pin.revision}/{name}"
+            return f"{hub}/{model.SOURCE}/resolve/{model.REVISION}/{name}"
         case "conda-forge":
             return f"{Channel('conda-forge').base_url}noarch/{name}"
-        case "pypi":
+        case _:
             timeouts = (_CONNECTING_SECONDS, _SILENT_SECONDS)
             with PyPISimple() as index:
-                page = index.get_project_page(pin.source, timeout=timeouts)
+                page = index.get_project_page(model.SOURCE, timeout=timeouts)
             return {package.filename: package.url for package in page.packages}[name]
 
 

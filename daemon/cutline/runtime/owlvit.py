@@ -9,7 +9,7 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from cutline.arrays import Floats, unit
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 from cutline.runtime.preprocessing import patches
 from cutline.runtime.transformer import Transformer
 
@@ -24,18 +24,13 @@ _QUERY_TOKENS = 14
 
 
 class OWLViT(Model):
-    PIN = Pin(
-        "owlvit",
-        "huggingface",
-        "google/owlvit-base-patch32",
-        "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
-        """
+    NAME, ORIGIN, SOURCE = "owlvit", "huggingface", "google/owlvit-base-patch32"
+    REVISION, DEPTH = "cbc355fb364588351c5d51c7f74465e8e7ec6f72", "full"
+    FILES = """
         b5934e0d2933194b8a85f93674e577feaa1a1ba2dc1d143b2d5e5305ff7a9d7c 4418 config.json
         4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b 612983940 model.safetensors
         e089ad92ba36837a0d31433e555c8f45fe601ab5c221d4f607ded32d9f7a4349 1059962 vocab.json
-        9fd691f7c8039210e0fced15865466c65820d09b63988b0174bfe25de299051a 524619 merges.txt""",
-        depth="full",
-    )
+        9fd691f7c8039210e0fced15865466c65820d09b63988b0174bfe25de299051a 524619 merges.txt"""
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:

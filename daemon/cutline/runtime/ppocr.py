@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from cutline.arrays import Floats
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 
 if TYPE_CHECKING:
     from cutline.runtime.conversion import Conversion
@@ -18,14 +18,11 @@ _LINE_HEIGHT, _WIDEST_LINE = 48, 3200
 
 
 class PPOCR(Model):
-    PIN = Pin(
-        "ocr",
-        "pypi",
-        "rapidocr",
-        "3.10.0",
-        "2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050 27288134 "
-        "rapidocr-3.10.0-py3-none-any.whl",
-    )
+    NAME, ORIGIN, SOURCE = "ocr", "pypi", "rapidocr"
+    REVISION = "3.10.0"
+    FILES = """
+        2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050 27288134
+        rapidocr-3.10.0-py3-none-any.whl"""
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:

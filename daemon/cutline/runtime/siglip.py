@@ -9,7 +9,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from cutline.arrays import Floats, unit
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 from cutline.runtime.preprocessing import load_tokenizer, patches, resized
 from cutline.runtime.transformer import Transformer
 
@@ -23,16 +23,12 @@ _DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "g
 
 
 class SigLIP(Model):
-    PIN = Pin(
-        "siglip",
-        "huggingface",
-        "google/siglip-base-patch16-224",
-        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-        """
+    NAME, ORIGIN, SOURCE = "siglip", "huggingface", "google/siglip-base-patch16-224"
+    REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
+    FILES = """
         cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688 432 config.json
         2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8 812672320 model.safetensors
-        c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920 2399357 tokenizer.json""",
-    )
+        c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920 2399357 tokenizer.json"""
     LOGIT_SCALE = 100
     """From cosines to logits, about as it was trained."""
 

@@ -11,7 +11,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from cutline.arrays import Floats
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 from cutline.runtime.preprocessing import load_tokenizer, patches
 from cutline.runtime.transformer import Transformer
 
@@ -28,17 +28,12 @@ _IMAGE_MARK, _END_OF_TURN = "<fake_token_around_image>", "<end_of_utterance>"
 
 
 class SmolVLM(Model):
-    PIN = Pin(
-        "smolvlm",
-        "huggingface",
-        "HuggingFaceTB/SmolVLM-256M-Instruct",
-        "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
-        """
+    NAME, ORIGIN, SOURCE = "smolvlm", "huggingface", "HuggingFaceTB/SmolVLM-256M-Instruct"
+    REVISION, DEPTH = "d039ab0d4b9311b617e8ffec1d06c8464364aeb3", "full"
+    FILES = """
         b70fb4bfde88df9eeebc9d8ff523733b8bf70d6c9b06c610325960e06ae9db52 7353 config.json
         74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e 513028808 model.safetensors
-        5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a 3548256 tokenizer.json""",
-        depth="full",
-    )
+        5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a 3548256 tokenizer.json"""
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:

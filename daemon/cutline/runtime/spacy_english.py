@@ -4,7 +4,7 @@ import shutil
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -13,14 +13,11 @@ if TYPE_CHECKING:
 
 
 class SpacyEnglish(Model):
-    PIN = Pin(
-        "spacy",
-        "conda-forge",
-        "spacy-model-en_core_web_sm",
-        "3.8.0",
-        "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121 12733133 "
-        "spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda",
-    )
+    NAME, ORIGIN, SOURCE = "spacy", "conda-forge", "spacy-model-en_core_web_sm"
+    REVISION = "3.8.0"
+    FILES = """
+        27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121 12733133
+        spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda"""
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:

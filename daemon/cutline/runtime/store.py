@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from cutline.errors import ModelError
 from cutline.records import Depth
 from cutline.runtime.catalog import MODELS, needed
 from cutline.runtime.checksums import verify, write_checksums
-from cutline.runtime.model import Model, Pin
+from cutline.runtime.model import Model
 from cutline.settings import Settings
 
 Progress = Callable[[str, int, int | None], None]
@@ -29,24 +29,28 @@ def _log_steps(step: str, done: int, total: int | None) -> None:
 class ModelStore:
     def __init__(self, settings: Settings) -> None:
         self.folder, self._threads = settings.models_folder, settings.threads
+        self._opened: dict[type[Model], Model] = {}
 
-    def location(self, pin: Pin) -> Path:
-        return self.folder / f"{pin.name}-{pin.revision[:12]}-v{pin.recipe}"
+    def location(self, model: type[Model]) -> Path:
+        return self.folder / f"{model.NAME}-{model.REVISION[:12]}-v{model.RECIPE}"
 
-    def missing(self, depth: Depth) -> list[Pin]:
-        return [model.PIN for model in needed(depth) if not self.location(model.PIN).is_dir()]
+    def missing(self, depth: Depth) -> list[type[Model]]:
+        return [model for model in needed(depth) if not self.location(model).is_dir()]
 
     def open(self, model: type[AnyModel]) -> AnyModel:
-        return model(self.ensure(model.PIN), self._threads)
+        """The same object each time."""
+        if model not in self._opened:
+            self._opened[model] = model(self.ensure(model), self._threads)
+        return cast(AnyModel, self._opened[model])
 
-    def ensure(self, pin: Pin, progress: Progress = _log_steps) -> Path:
+    def ensure(self, model: type[Model], progress: Progress = _log_steps) -> Path:
         """The folder of a model, which is fetched and converted first if need be."""
-        if not (target := self.location(pin)).is_dir():
+        if not (target := self.location(model)).is_dir():
             try:
-                _install_once(pin, target, progress)
+                _install_once(model, target, progress)
             except OSError as error:
                 raise ModelError(
-                    f"could not write the {pin.name} model to {self.folder}: {error.strerror}. "
+                    f"could not write the {model.NAME} model to {self.folder}: {error.strerror}. "
                     "Make room there, or set CUTLINE_MODELS to another folder."
                 ) from error
         verify(target)
@@ -55,11 +59,11 @@ class ModelStore:
     def remove_all(self) -> None:
         """Of any version, and nothing else that the folder may hold."""
         for model in MODELS:
-            for folder in self.folder.glob(f"{model.PIN.name}-*-v[0-9]*"):
+            for folder in self.folder.glob(f"{model.NAME}-*-v[0-9]*"):
                 shutil.rmtree(folder)
 
 
-def _install_once(pin: Pin, target: Path, progress: Progress) -> None:
+def _install_once(model: type[Model], target: Path, progress: Progress) -> None:
     # These take a second to import and serve the first run alone.
     from filelock import FileLock
 
@@ -68,18 +72,19 @@ def _install_once(pin: Pin, target: Path, progress: Progress) -> None:
     work = target.with_name(f"{target.name}.partial")
     downloads, converted = work / "downloads", work / "converted"
     target.parent.mkdir(parents=True, exist_ok=True)
-    progress(f"Preparing {pin.source}", 0, None)
+    progress(f"Preparing {model.SOURCE}", 0, None)
     with FileLock(target.with_name(f".{target.name}.lock")):
         if target.is_dir():
             return  # Another process did it while this one waited.
         downloads.mkdir(parents=True, exist_ok=True)
-        report = partial(progress, f"Downloading {pin.source}")
-        for checksum, size, name in map(str.split, pin.files.strip().splitlines()):
-            download(pin, downloads / name, int(size), checksum, report)
-        progress(f"Converting {pin.source}", 0, None)
+        report = partial(progress, f"Downloading {model.SOURCE}")
+        fields = iter(model.FILES.split())
+        for checksum, size, name in zip(fields, fields, fields, strict=True):
+            download(model, downloads / name, int(size), checksum, report)
+        progress(f"Converting {model.SOURCE}", 0, None)
         shutil.rmtree(converted, ignore_errors=True)
         converted.mkdir()
-        _convert(pin.name, downloads, converted)
+        _convert(model.NAME, downloads, converted)
         write_checksums(converted)
         converted.rename(target)
         shutil.rmtree(work)

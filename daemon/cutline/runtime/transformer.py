@@ -94,10 +94,8 @@ class Transformer:
     def _attention_branch(self, x: str, layer: str, names: LayerNames) -> str:
         graph = self._graph
         normed = self.norm(x, f"{layer}.{names.attention_norm}")
-        query, key, value = (
-            graph.linear(normed, *self.parameters(f"{layer}.{name}"))
-            for name in names.query_key_value
-        )
+        parts = (self.parameters(f"{layer}.{name}") for name in names.query_key_value)
+        query, key, value = (graph.linear(normed, *part) for part in parts)
         weight, bias = self._scaled(layer, names.attention_output, names.attention_gain)
         attended = self.attend(query, key, value)
         return graph.op("Add", x, graph.linear(attended, weight, bias))

@@ -40,9 +40,8 @@ def running_port() -> int | None:
         with closing(HTTPConnection(HOST, port, timeout=10)) as connection:
             connection.request("GET", f"/v1/handshake?nonce={nonce}")
             answer = msgspec.json.decode(connection.getresponse().read(1000), type=dict[str, str])
-        if hmac.compare_digest(
-            answer["proof"].encode(), credentials.proof(credentials.token(), port, nonce).encode()
-        ):
+        expected = credentials.proof(credentials.token(), port, nonce)
+        if hmac.compare_digest(answer["proof"].encode(), expected.encode()):
             return port
     return None
 
@@ -85,9 +84,8 @@ def _request(port: int, method: str, path: str, body: object) -> Iterator[HTTPRe
     headers = {"Authorization": f"Bearer {credentials.token()}"}
     try:
         with closing(HTTPConnection(HOST, port, timeout=600)) as connection:
-            connection.request(
-                method, path, None if body is None else msgspec.json.encode(body), headers
-            )
+            content = None if body is None else msgspec.json.encode(body)
+            connection.request(method, path, content, headers)
             response = connection.getresponse()
             if response.status != 200:
                 raise RefusalError(msgspec.json.decode(response.read())["error"])

@@ -25,9 +25,8 @@ def proof(secret: str, port: int, nonce: str) -> str:
 
     The port is part of it, so that an impostor cannot pass the question on to the real daemon.
     """
-    return hmac.new(
-        secret.encode(), f"{port}:{nonce}".encode(errors="replace"), "sha256"
-    ).hexdigest()
+    message = f"{port}:{nonce}".encode(errors="replace")
+    return hmac.new(secret.encode(), message, "sha256").hexdigest()
 
 
 def pairing_code(port: int) -> str:

@@ -34,11 +34,9 @@ async def running_daemon(engine: Engine, port: int) -> AsyncIterator[Daemon]:
     with lock, _listening(port) as listener:
         port, service, stop_requested = listener.getsockname()[1], Service(engine), asyncio.Event()
         daemon = Daemon(port, service, Routes(port, service, stop_requested.set), stop_requested)
+        application = daemon.routes.application()
         runner = web.AppRunner(
-            daemon.routes.application(),
-            handler_cancellation=True,
-            access_log=None,
-            shutdown_timeout=1,
+            application, handler_cancellation=True, access_log=None, shutdown_timeout=1
         )
         await runner.setup()
         reindexing = asyncio.create_task(service.reindex())

@@ -6,10 +6,10 @@ from cutline import folders
 from cutline.engine import Engine
 from cutline.library import store
 from cutline.library.duplicates import thumbnail_of
-from cutline.library.entries import Found, Search
+from cutline.library.entries import Found, Origin, Search
 from cutline.library.selection import Selection
 from cutline.library.store import Library
-from cutline.records import PageDescription, Update
+from cutline.records import Update
 from cutline.server.messages import KeepRequest
 
 # What needs the models' libraries is imported on first use, so that the daemon answers at once.
@@ -22,7 +22,7 @@ class LibraryService:
         self._engine = engine
         self._searcher: Searcher | None = None
 
-    def keep(self, origin: PageDescription, update: Update, content: bytes | None) -> int:
+    def keep(self, origin: Origin, update: Update, content: bytes | None) -> int:
         from cutline.library.indexing import indexed
 
         image = indexed(self._engine, origin, update, content)
@@ -60,6 +60,4 @@ def kept_as(job: KeepRequest) -> int | None:
     if not folders.library().exists():
         return None
     with Library() as library:
-        return library.kept_as(
-            job.source, job.description, lambda: thumbnail_of(decode(job.image).image)
-        )
+        return library.kept_as(job.source, job.description, lambda: thumbnail_of(decode(job.image)))

@@ -24,8 +24,8 @@ class ModelLoader:
 
     def _prepare(self) -> None:
         try:
-            for pin in self._store.missing(self._depth):
-                self._store.ensure(pin, self._note_progress)
+            for model in self._store.missing(self._depth):
+                self._store.ensure(model, self._note_progress)
             self.readiness = Readiness("preparing", "Loading the models")
             self._worker.submit(partial(self._engine.warm_up, self._depth), urgent=True).result()
         except CutlineError as error:

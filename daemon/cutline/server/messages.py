@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from cutline.logins import without_login
 from cutline.page.snapshot import Snapshot
 from cutline.records import Depth, Description, PageContext, Request
+from cutline.urls import without_login
 
 MAX_BODY_BYTES = 160 * 1024 * 1024
 

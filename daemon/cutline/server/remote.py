@@ -37,10 +37,12 @@ class RemoteEngine:
         for image in page.images:
             batch.append(image)
             data[image.picture] = content(image.picture) or b""
-            is_full = (
-                len(batch) == IMAGES_A_REQUEST or sum(map(len, data.values())) > _BYTES_A_REQUEST
-            )
-            if is_full or image is page.images[-1]:
+            size = sum(map(len, data.values()))
+            if (
+                len(batch) == IMAGES_A_REQUEST
+                or size > _BYTES_A_REQUEST
+                or image is page.images[-1]
+            ):
                 context, wanted = replace(page, images=batch), asdict(request)
                 job = DescribeRequest(context=context, images=data, remember=remember, **wanted)
                 yield from self._updates(job)

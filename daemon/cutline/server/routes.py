@@ -32,9 +32,8 @@ Body = TypeVar("Body")
 
 
 def _json(body: object, status: int = 200) -> web.Response:
-    return web.Response(
-        body=msgspec.json.encode(body), status=status, content_type="application/json"
-    )
+    content = msgspec.json.encode(body)
+    return web.Response(body=content, status=status, content_type="application/json")
 
 
 class Routes:
@@ -51,24 +50,20 @@ class Routes:
         return 0 if self._open_requests else time.monotonic() - self._last_use
 
     def application(self) -> web.Application:
-        application = web.Application(
-            middlewares=[self._guard, self._admit], client_max_size=MAX_BODY_BYTES
-        )
-        application.add_routes(
-            [
-                web.get("/v1/handshake", self._handshake),
-                web.get("/v1/status", self._status),
-                web.post("/v1/describe", self._describe),
-                web.post("/v1/ask", self._ask),
-                web.get("/v1/search", self._search),
-                web.post("/v1/search", self._search),
-                web.get(r"/v1/thumbnail/{image:[0-9]{1,18}}", self._thumbnail),
-                web.post("/v1/keep", self._keep),
-                web.post("/v1/kept", self._kept),
-                web.post("/v1/forget", self._forget),
-                web.post("/v1/stop", self._shut_down),
-            ]
-        )
+        middlewares = self._guard, self._admit
+        application = web.Application(middlewares=middlewares, client_max_size=MAX_BODY_BYTES)
+        get, post = application.router.add_get, application.router.add_post
+        get("/v1/handshake", self._handshake)
+        get("/v1/status", self._status)
+        post("/v1/describe", self._describe)
+        post("/v1/ask", self._ask)
+        get("/v1/search", self._search)
+        post("/v1/search", self._search)
+        get(r"/v1/thumbnail/{image:[0-9]{1,18}}", self._thumbnail)
+        post("/v1/keep", self._keep)
+        post("/v1/kept", self._kept)
+        post("/v1/forget", self._forget)
+        post("/v1/stop", self._shut_down)
         return application
 
     @web.middleware
@@ -77,9 +72,8 @@ class Routes:
         if request.headers.get("Host") not in (f"{HOST}:{self._port}", f"localhost:{self._port}"):
             return _json(Failure("unexpected Host header"), 403)
         given = request.headers.get("Authorization", "").encode(errors="replace")
-        if request.path != "/v1/handshake" and not hmac.compare_digest(
-            given, f"Bearer {self._token}".encode()
-        ):
+        has_token = hmac.compare_digest(given, f"Bearer {self._token}".encode())
+        if request.path != "/v1/handshake" and not has_token:
             return _json(Failure("missing or wrong token"), 401)
         try:
             return await handler(request)
@@ -186,7 +180,6 @@ def _explain(error: Exception) -> str:
     if isinstance(error, CutlineError):
         return str(error)
     # The error's own message might quote the page, which logs never hold.
-    _log.error(
-        "%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    )
+    stack = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("%s in:\n%s", type(error).__name__, stack)
     return "Cutline failed on this request; the daemon's output says where"

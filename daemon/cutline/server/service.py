@@ -5,27 +5,18 @@ import itertools
 import logging
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
+from functools import partial
 
 from msgspec.structs import replace
 
 from cutline.engine import Engine
 from cutline.errors import CutlineError, ModelError
 from cutline.library import store
-from cutline.library.entries import Found, Search
+from cutline.library.entries import Found, Origin, Search
 from cutline.library.query import parse_query
 from cutline.library.selection import Selection
 from cutline.pipeline import describe_images
-from cutline.records import (
-    Answer,
-    Depth,
-    Kept,
-    Line,
-    PageContext,
-    PageDescription,
-    Request,
-    Update,
-    Waiting,
-)  # fmt: skip
+from cutline.records import Answer, Depth, Kept, Line, PageContext, Request, Update, Waiting
 from cutline.render.rows import view_of
 from cutline.server.library import LibraryService
 from cutline.server.loading import ModelLoader
@@ -74,8 +65,7 @@ class Service:
         for update in describe_images(self._engine, page, job.content, request):
             yield _with_view(replace(update, final=update.final and is_last))
             if update.final and is_last and job.remember:
-                models = self.revisions[request.depth]
-                origin = PageDescription(source=job.remember, title=page.title, models=models)
+                origin = Origin(job.remember, page.title, self.revisions[request.depth])
                 yield Kept(self._library.keep(origin, update, job.content(update.picture)))
 
     async def ask(self, job: AskRequest) -> Lines:
@@ -92,11 +82,9 @@ class Service:
     async def keep(self, job: KeepRequest) -> int:
         await self._ready()
         models = self.revisions.get(job.depth, {})
-        origin = PageDescription(source=job.source, title=job.title, models=models)
         update = Update(job.description.index or 0, job.description, True)
-        return await self._worker.run(
-            lambda: self._library.keep(origin, update, job.image), urgent=True
-        )
+        keep = partial(self._library.keep, Origin(job.source, job.title, models), update, job.image)
+        return await self._worker.run(keep, urgent=True)
 
     async def search(self, search: Search) -> Found:
         parse_query(search.q)
@@ -114,9 +102,8 @@ class Service:
         """In short turns, between which other work comes."""
         try:
             await self._ready()
-            while left := await self._worker.run(
-                lambda: self._library.reindex(_REINDEXING_SECONDS_A_TURN), urgent=False
-            ):
+            turn = partial(self._library.reindex, _REINDEXING_SECONDS_A_TURN)
+            while left := await self._worker.run(turn, urgent=False):
                 self.stale = left
         except CutlineError as error:
             logging.getLogger(__name__).warning("The library was not re-indexed: %s", error)

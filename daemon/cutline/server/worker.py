@@ -15,9 +15,7 @@ class Worker:
     """Urgent jobs go first, the others in turn. One that is cancelled in time is dropped."""
 
     def __init__(self) -> None:
-        self._jobs: queue.PriorityQueue[tuple[bool, int, Callable[[], Any], Future[Any]]] = (
-            queue.PriorityQueue()
-        )
+        self._jobs = queue.PriorityQueue[tuple[bool, int, Callable[[], Any], Future[Any]]]()
         self._arrivals = itertools.count()
         threading.Thread(target=self._work, name="cutline-models", daemon=True).start()
 

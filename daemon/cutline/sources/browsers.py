@@ -5,14 +5,8 @@ import shutil
 from pathlib import Path
 
 # Chromium comes first, since it also loads an extension from the command line.
-_COMMANDS = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "microsoft-edge",
-    "microsoft-edge-stable",
-)
+_COMMANDS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+_COMMANDS += ["microsoft-edge", "microsoft-edge-stable"]
 _MAC_APPLICATIONS = ("Chromium", "Google Chrome", "Microsoft Edge")
 _WINDOWS_PROGRAMS = (
     "Chromium/Application/chrome.exe",
@@ -35,12 +29,8 @@ def find_browser() -> str | None:
     if chosen := os.environ.get("CUTLINE_BROWSER"):
         return shutil.which(chosen)
     mac = [f"/Applications/{name}.app/Contents/MacOS/{name}" for name in _MAC_APPLICATIONS]
-    windows = [
-        str(Path(os.environ[folder], program))
-        for program in _WINDOWS_PROGRAMS
-        for folder in _WINDOWS_FOLDERS
-        if folder in os.environ
-    ]
+    roots = list(filter(None, map(os.environ.get, _WINDOWS_FOLDERS)))
+    windows = [str(Path(root, program)) for program in _WINDOWS_PROGRAMS for root in roots]
     return next(filter(None, map(shutil.which, [*_COMMANDS, *mac, *windows])), None)
 
 

@@ -12,20 +12,14 @@ from cachetools import LRUCache, cached
 from w3lib.url import canonicalize_url
 
 from cutline.errors import SourceError, explain_or_reraise
-from cutline.logins import without_login
 from cutline.page.addresses import absolute
 from cutline.page.site import Placement, placements
 from cutline.page.snapshot import Snapshot
+from cutline.sources import politeness
 from cutline.sources.page import MAX_FILE_BYTES, OpenPage
-from cutline.sources.politeness import (
-    BusyError,
-    ForbiddenError,
-    OffLimitsError,
-    PoliteFetcher,
-    forbids_following,
-    may_follow_links,
-)
+from cutline.sources.politeness import BusyError, ForbiddenError, OffLimitsError, PoliteFetcher
 from cutline.sources.web import Answer, Fetcher, follow_refreshes, page_of
+from cutline.urls import server_of, without_login
 
 Visit = tuple[str, OpenPage | SourceError]
 
@@ -75,7 +69,7 @@ class _Walk:
             raise OffLimitsError(f"not a web page, but {answer.media_type or 'some other file'}")
         self._visited.add(canonicalize_url(answer.url))
         page = page_of(answer, self._fetch_image)
-        if may_follow_links(answer):
+        if politeness.may_follow_links(answer):
             self._note_links(page.snapshot)
         return answer.url, page
 
@@ -86,9 +80,7 @@ class _Walk:
             raise OffLimitsError("it has been read")
 
     def _is_on_site(self, url: str) -> bool:
-        with suppress(ValueError):
-            return _site(url) == _site(self._start) and url.lower().startswith("http")
-        return False
+        return bool(server_of(url)) and server_of(url) == server_of(self._start)
 
     def _note_links(self, snapshot: Snapshot) -> None:
         for link in filter(self._is_on_site, _links(snapshot)):
@@ -100,15 +92,9 @@ class _Walk:
                 self._waiting.append(link)
 
 
-def _site(url: str) -> tuple[str, int | None]:
-    parts = urlsplit(url)
-    host = (parts.hostname or "").encode("idna").decode().removeprefix("www.")
-    return host, None if parts.port in (80, 443) else parts.port
-
-
 def _links(snapshot: Snapshot) -> Iterator[str]:
     for node in snapshot.nodes:
-        if node.tag in _LINKS and not forbids_following(node.attributes.get("rel", "")):
+        if node.tag in _LINKS and not politeness.forbids_following(node.attributes.get("rel", "")):
             address = absolute(snapshot.url, node.attributes.get(_LINKS[node.tag], ""))
             with suppress(ValueError):
                 yield without_login(urldefrag(address).url)

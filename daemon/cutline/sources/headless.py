@@ -7,22 +7,13 @@ from functools import partial
 from tempfile import TemporaryDirectory
 
 import msgspec
-from playwright.sync_api import (
-    Browser,
-    Frame,
-    Locator,
-    Page,
-    Playwright,
-    Response,
-    Route,
-    sync_playwright,
-)
+from playwright import sync_api
+from playwright.sync_api import Browser, Frame, Locator, Page, Playwright, Response, Route
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from cutline import folders
 from cutline.errors import SourceError
-from cutline.logins import Login, origin_of, split_login
 from cutline.page.markup import read_html
 from cutline.page.snapshot import Snapshot
 from cutline.sources.browsers import NO_CALLS_HOME, can_sandbox, environment_with
@@ -31,6 +22,7 @@ from cutline.sources.page import OpenPage, inline_image, is_html
 from cutline.sources.saved import SavedPage
 from cutline.sources.tunnel import guarded_proxy
 from cutline.sources.unread import refresh_target, why_not_type
+from cutline.urls import Login, origin_of, split_login
 
 _WIDTH, _HEIGHT = 1280, 900
 _NAVIGATION_MS = 30_000
@@ -71,7 +63,7 @@ class Renderer(ExitStack):
             with suppress(BrowserTimeoutError):
                 tab.wait_for_load_state("load", timeout=_SETTLING_MS)
             snapshot = _collect(tab.main_frame)
-            yield OpenPage(snapshot, saved.image, partial(_photograph, tab, snapshot))
+            yield OpenPage(snapshot, saved.image, partial(_screenshot, tab, snapshot))
 
     @contextmanager
     def live(self, url: str) -> Iterator[OpenPage]:
@@ -96,12 +88,8 @@ class Renderer(ExitStack):
             tab.add_init_script(_OPEN_SHADOW_ROOTS)
             tab.on("response", remember)
             snapshot, is_image = _visit(tab, url)
-            yield OpenPage(
-                snapshot,
-                loaded,
-                partial(_photograph, tab, snapshot),
-                asked=0 if is_image and snapshot.pictures else None,
-            )
+            asked = 0 if is_image and snapshot.pictures else None
+            yield OpenPage(snapshot, loaded, partial(_screenshot, tab, snapshot), asked)
 
     @contextmanager
     def _tab(self, proxy: str | None, login: Login | None = None) -> Iterator[Page]:
@@ -132,7 +120,7 @@ class Renderer(ExitStack):
             raise SourceError(f"the browser could not read it: {reason}") from error
 
     def _browser(self, *, online: bool) -> Browser:
-        self._driver = self._driver or self.enter_context(sync_playwright())
+        self._driver = self._driver or self.enter_context(sync_api.sync_playwright())
         if online not in self._browsers or not self._browsers[online].is_connected():
             self._browsers[online] = self._driver.chromium.launch(
                 executable_path=self._executable,
@@ -262,7 +250,7 @@ def _collect(frame: Frame, depth: int = 0) -> Snapshot:
     return snapshot
 
 
-def _photograph(tab: Page, snapshot: Snapshot, position: int, url: str) -> bytes | None:
+def _screenshot(tab: Page, snapshot: Snapshot, position: int, url: str) -> bytes | None:
     """A screenshot of a picture that is drawn but has no bytes of its own."""
     picture = snapshot.pictures[position]
     box = snapshot.nodes[picture.node].box
@@ -270,11 +258,9 @@ def _photograph(tab: Page, snapshot: Snapshot, position: int, url: str) -> bytes
     is_drawn = shows_its_image or picture.kind in ("svg", "canvas")
     if box is None or not is_drawn:
         return None
-    left, top, width, height = box
+    x, y, width, height = box
     with suppress(BrowserError):
         return tab.screenshot(
-            full_page=True,
-            clip={"x": left, "y": top, "width": width, "height": height},
-            timeout=_SETTLING_MS,
+            full_page=True, clip={"x": x, "y": y, "width": width, "height": height}
         )
     return None

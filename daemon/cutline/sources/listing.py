@@ -12,9 +12,9 @@ from urllib.request import url2pathname
 from msgspec import Struct
 
 from cutline.errors import SourceError
-from cutline.logins import without_login
 from cutline.sources.saved import PAGE_SUFFIXES
 from cutline.sources.unread import why_not_file
+from cutline.urls import without_login
 
 _WARC_SUFFIXES = (".warc", ".warc.gz")
 

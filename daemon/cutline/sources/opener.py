@@ -48,9 +48,8 @@ class Opener(ExitStack):
         ) as page:
             if not page.snapshot.pictures:
                 # A browser's snapshot holds no scripts.
-                check_has_content(
-                    read_html(saved.html, saved.url) if self._renderer else page.snapshot
-                )
+                source = read_html(saved.html, saved.url) if self._renderer else page.snapshot
+                check_has_content(source)
             yield page
 
     def _open_url(self, url: str) -> AbstractContextManager[OpenPage]:

@@ -9,8 +9,8 @@ from email.utils import parsedate_to_datetime
 from protego import Protego
 
 from cutline.errors import SourceError
-from cutline.logins import origin_of
 from cutline.sources.web import USER_AGENT, Answer, Fetcher, StatusError
+from cutline.urls import origin_of
 
 _ROBOTS_BYTES = 500 << 10
 _LONGEST_DELAY = 120

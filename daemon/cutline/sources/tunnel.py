@@ -41,9 +41,9 @@ class _Tunnel(socketserver.StreamRequestHandler):
             if remote:
                 with remote:
                     remote.settimeout(None)
-                    back = threading.Thread(target=_pour, args=(remote, self.request), daemon=True)
+                    back = threading.Thread(target=_relay, args=(remote, self.request), daemon=True)
                     back.start()
-                    _pour(self.request, remote)
+                    _relay(self.request, remote)
                     back.join()
 
 
@@ -66,7 +66,7 @@ def _connect_through(proxy: SplitResult, host: str, port: int) -> socket.socket 
     return opened
 
 
-def _pour(source: socket.socket, sink: socket.socket) -> None:
+def _relay(source: socket.socket, sink: socket.socket) -> None:
     with suppress(OSError):
         while chunk := source.recv(1 << 16):
             sink.sendall(chunk)

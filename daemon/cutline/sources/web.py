@@ -13,12 +13,12 @@ import aiohttp
 from w3lib.encoding import html_to_unicode
 
 from cutline.errors import SourceError
-from cutline.logins import split_login
 from cutline.page.markup import read_html
 from cutline.page.snapshot import Snapshot, lone_image
 from cutline.sources.guard import AddressGuard
 from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image, is_html
 from cutline.sources.unread import check_without_scripts, refresh_target, why_not_type
+from cutline.urls import split_login
 
 USER_AGENT = "Cutline"
 

@@ -10,6 +10,8 @@ from PIL import Image
 from cutline.arrays import Floats
 from cutline.errors import UnreadableImageError
 from cutline.records import ImageType
+from cutline.runtime.dinov2 import DINOv2
+from cutline.runtime.ppocr import PPOCR
 from cutline.vision import ocr
 from cutline.vision.decoding import DETAILED_SIDE, WORKING_SIDE, Decoded, decode
 from cutline.vision.detection import Proposals
@@ -65,16 +67,16 @@ class ImageAnalysis:
 
     @property
     def features(self) -> Features:
-        tokens = self._once("dinov2", lambda: self.models.dinov2.patch_features(self.square))
+        tokens = self._once("dinov2", lambda: self.models.open(DINOv2).patch_features(self.square))
         return Features(*self._siglip, tokens)
 
     @property
     def has_text(self) -> bool:
-        return self._once("ocr detector", lambda: ocr.has_text(self.models.ocr, self.detailed))
+        return self._once("has text", lambda: ocr.has_text(self.models.open(PPOCR), self.detailed))
 
     @property
     def lines(self) -> list[TextLine]:
-        return self._once("ocr", lambda: ocr.read_lines(self.models.ocr, self.detailed))
+        return self._once("ocr", lambda: ocr.read_lines(self.models.open(PPOCR), self.detailed))
 
     @property
     def proposals(self) -> Proposals:

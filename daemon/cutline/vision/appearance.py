@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from cutline.arrays import Floats, Integers, Mask
 from cutline.vision import colours
-from cutline.vision.backdrop import backdrop
 from cutline.vision.decoding import Decoded
 from cutline.vision.outlines import SIDE
 
@@ -16,6 +16,7 @@ Quality = tuple[str, float]
 """A word and its weight."""
 
 _GRAIN_SIDE = 192
+_SAME_COLOUR, _MOST_OF_THE_FRAME = 3, 0.8
 
 
 def flatness(image: Image.Image) -> float:
@@ -38,7 +39,7 @@ class ColourMap:
     @classmethod
     def of(cls, decoded: Decoded, square: Image.Image) -> Self:
         pixels = np.asarray(square.resize((SIDE, SIDE), Image.Resampling.BOX), np.float32)
-        return cls(pixels, colours.name_pixels(pixels), ~backdrop(decoded, pixels))
+        return cls(pixels, colours.name_pixels(pixels), ~_backdrop(decoded, pixels))
 
     def within(self, part: Mask) -> Integers:
         return self.names[part & self.foreground]
@@ -55,9 +56,8 @@ def light_and_texture(image: Image.Image) -> list[Quality]:
     """For photos only: a chart is not "bright" for being on white."""
     if min(image.size) < _GRAIN_SIDE / 2:
         return []
-    grey = np.asarray(
-        image.convert("L").resize((_GRAIN_SIDE, _GRAIN_SIDE), Image.Resampling.BOX), np.float32
-    )
+    small = image.convert("L").resize((_GRAIN_SIDE, _GRAIN_SIDE), Image.Resampling.BOX)
+    grey = np.asarray(small, np.float32)
     down, across = np.diff(grey, axis=0)[:, 1:], np.diff(grey, axis=1)[1:]
     steps = np.sqrt(across**2 + down**2)
     energy = float((steps**2).sum()) + 1
@@ -90,3 +90,19 @@ def framing(subject: Mask, aspect: float) -> list[Quality]:
     if fullness > 0.99 and wide < 1.3 * narrow:
         return [("round subject", 0.3)]
     return [("elongated subject", 0.3)] if fullness > 0.8 and wide > 12 * narrow else []
+
+
+def _backdrop(decoded: Decoded, pixels: Floats) -> Mask:
+    """The pixels that show nothing: transparent ones, or a plain ground all around."""
+    if decoded.opacity is not None:
+        clear = np.asarray(decoded.opacity.resize(pixels.shape[1::-1], Image.Resampling.BOX)) < 32
+        if clear.any():
+            return clear
+    frame = np.pad(np.zeros(np.subtract(pixels.shape[:2], 2), bool), 1, constant_values=True)
+    colour = np.median(pixels[frame], axis=0)
+    plain = np.abs(pixels - colour).max(axis=2) <= _SAME_COLOUR
+    # A clear sky is plain too, but it is worth a word.
+    if plain[frame].mean() < _MOST_OF_THE_FRAME or np.ptp(colour) > 12:
+        return np.zeros(plain.shape, bool)
+    components, _ = ndimage.label(plain)
+    return np.isin(components, components[frame & plain])

@@ -27,12 +27,9 @@ def subject_of(cells: Floats, labels: list[Label | None], tokens: Floats) -> int
     frame = np.pad(np.zeros((GRID - 2, GRID - 2)), 1, constant_values=1).ravel()
     sizes = cells.sum(axis=1)
     means = cells @ tokens / sizes[:, None]
-    contrast = np.linalg.norm(means - frame @ tokens / frame.sum(), axis=1) / np.linalg.norm(
-        means, axis=1
-    )
-    is_thing = np.array(
-        [0.4 if label is None else float(label.kind == "thing") for label in labels]
-    )
+    at_frame = frame @ tokens / frame.sum()
+    contrast = np.linalg.norm(means - at_frame, axis=1) / np.linalg.norm(means, axis=1)
+    is_thing = np.array([label.kind == "thing" if label else 0.4 for label in labels], float)
     uncut = 1 - cells @ frame / frame.sum()
     scores = is_thing * (cells @ centrality / centrality.sum()) * uncut * (0.5 + contrast)
     return int(scores.argmax()) if scores.max() > 0.1 else None
@@ -50,16 +47,11 @@ def relations(
     for other, label in enumerate(labels):
         if label is None or borders[other] < 3:
             continue
-        if (
-            label.name in _SURROUNDINGS
-            and borders[other] > 0.75 * borders.sum()
-            and above[subject, other] > 1
-        ):
+        is_around = borders[other] > 0.75 * borders.sum() and above[subject, other] > 1
+        is_under = above[subject, other] > _LEAST_SUPPORT * above[subject].sum() > 1
+        if label.name in _SURROUNDINGS and is_around:
             yield subject, "in", other
-        elif (
-            label.name in _SURFACES
-            and above[subject, other] > _LEAST_SUPPORT * above[subject].sum() > 1
-        ):
+        elif label.name in _SURFACES and is_under:
             yield subject, "on", other
         elif label.kind == "thing" and label.name not in _SURFACES:
             sideways = abs(left[subject, other] - left[other, subject])

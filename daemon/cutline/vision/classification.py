@@ -17,9 +17,9 @@ class TypeClassifier:
         self._prompts = shipped_prompts("types")
 
     def classify(self, embedding: Floats, decoded: Decoded) -> ImageType:
+        scaled = SigLIP.LOGIT_SCALE * embedding
         logits = {
-            name: np.logaddexp.reduce(SigLIP.LOGIT_SCALE * (prompts @ embedding))
-            for name, prompts in self._prompts.items()
+            name: np.logaddexp.reduce(texts @ scaled) for name, texts in self._prompts.items()
         }
         # A photo of a sign, a screen or a mural is still a photo; the grain of its pixels tells.
         logits["photo"] += float(np.interp(flatness(decoded.image), [0.05, 0.2, 0.5], [4, 0.5, -1]))

@@ -15,9 +15,8 @@ def name_pixels(pixels: Floats) -> Integers:
     """The position in NAMES of each pixel's colour."""
     hsv = np.asarray(Image.fromarray(pixels.astype(np.uint8)).convert("HSV"), np.float32) / 255
     hue, saturation, value = hsv[..., 0] * 360, hsv[..., 1], hsv[..., 2]
-    by_hue = np.array([NAMES.index(name) for name in (*_HUES, "red")])[
-        np.searchsorted(list(_HUES.values()), hue)
-    ]
+    hue_names = np.array([NAMES.index(name) for name in (*_HUES, "red")])
+    by_hue = hue_names[np.searchsorted(list(_HUES.values()), hue)]
     is_warm = (hue >= 8) & (hue < 55)
     is_red = by_hue == NAMES.index("red")
     is_neutral = (saturation < 0.13) | (saturation * value < 0.07)
@@ -37,6 +36,5 @@ def name_pixels(pixels: Floats) -> Integers:
 def dominant(named: Integers) -> list[tuple[str, float]]:
     """Up to three colours with their shares, the largest first."""
     shares = np.bincount(named.ravel(), minlength=len(NAMES)) / max(named.size, 1)
-    return [
-        (NAMES[n], float(shares[n])) for n in np.argsort(-shares)[:3] if shares[n] >= _LEAST_SHARE
-    ]
+    largest = np.argsort(-shares)[:3]
+    return [(NAMES[n], float(shares[n])) for n in largest if shares[n] >= _LEAST_SHARE]

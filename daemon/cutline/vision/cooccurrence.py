@@ -31,13 +31,10 @@ class Cooccurrence:
     @classmethod
     def shipped(cls) -> "Cooccurrence":
         with np.load(folders.table("context.npz")) as table:
-            return cls(
-                {word: position for position, word in enumerate(table["words"].tolist())},
-                table["commonness"].astype(np.float32),
-                table["topic_shares"].astype(np.float32),
-                table["topic_lifts"].astype(np.float32),
-                table["affinities"].astype(np.float32) / 16,
-            )
+            words = {word: position for position, word in enumerate(table["words"].tolist())}
+            names = "commonness", "topic_shares", "topic_lifts", "affinities"
+            commonness, shares, lifts, steps = (table[name].astype(np.float32) for name in names)
+            return cls(words, commonness, shares, lifts, steps / 16)
 
     def positions(self, words: Iterable[str]) -> Integers:
         return np.array([self.words.get(word.lower(), UNKNOWN) for word in words], np.intp)
@@ -48,11 +45,8 @@ class Cooccurrence:
         lifts = self.topic_lifts[words[known]]
         votes = _TEMPERING * beliefs[known, None] * lifts
         from_page = self.topic_lifts[np.unique(self.positions(page_words))].sum(axis=0)
-        everything = (
-            np.log(self.topic_shares)
-            + votes.sum(axis=0)
-            + _TEMPERING * _PAGE_WORD_WEIGHT * from_page
-        )
+        from_all = votes.sum(axis=0) + _TEMPERING * _PAGE_WORD_WEIGHT * from_page
+        everything = np.log(self.topic_shares) + from_all
         others = np.exp(everything - everything.max() - votes)
         support = np.zeros(len(words), np.float32)
         support[known] = np.log((others * np.exp(lifts)).sum(axis=1) / others.sum(axis=1))

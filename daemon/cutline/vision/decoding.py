@@ -52,9 +52,8 @@ def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
         source = open_image(content, side)
         source.draft(None, (side, side))
         # The further frames of a TIFF or a camera's MPO are pages and previews.
-        animated = source.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(
-            source, "is_animated", False
-        )
+        may_move = source.format in ("GIF", "PNG", "WEBP", "AVIF")
+        animated = may_move and getattr(source, "is_animated", False)
         decoded = _flatten(source, side, animated=animated)
         with suppress(EOFError):
             while animated and decoded.is_blank and source.tell() < _FRAMES_TRIED:
@@ -82,15 +81,12 @@ def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
     with suppress(Exception):
         image = image.transpose(_TURNS[source.getexif()[ExifTags.Base.Orientation]])
     opacity = image.getchannel("A") if image.mode == "RGBA" else None
-    colour = _in_srgb(
-        image if opacity is None else image.convert("RGB"), source.info.get("icc_profile")
-    )
+    opaque = image if opacity is None else image.convert("RGB")
+    colour = _in_srgb(opaque, source.info.get("icc_profile"))
     if opacity is None:
         return Decoded(colour, None, animated, elongation)
     # The page's own background is unknown here. A white drawing was made for a dark one.
-    is_white = (
-        opacity.getbbox() is not None and ImageStat.Stat(colour.convert("L"), opacity).mean[0] > 235
-    )
+    is_white = opacity.getbbox() and ImageStat.Stat(colour.convert("L"), opacity).mean[0] > 235
     background = Image.new("RGB", colour.size, _DARK if is_white else _WHITE)
     return Decoded(Image.composite(colour, background, opacity), opacity, animated, elongation)
 
@@ -99,10 +95,8 @@ def _shrunk(source: Image.Image, width: int, height: int) -> Image.Image:
     """Averaged down strip by strip first, since each step would copy the whole of a huge image."""
     across, down = max(source.width // (2 * width), 1), max(source.height // (2 * height), 1)
     rows = max(_PIXELS_A_STRIP // (source.width * down), 1) * down
-    boxes = [
-        (0, top, source.width, min(top + rows, source.height))
-        for top in range(0, source.height, rows)
-    ]
+    tops = range(0, source.height, rows)
+    boxes = [(0, top, source.width, min(top + rows, source.height)) for top in tops]
     brightest = None
     if source.mode.startswith(("I", "F")):
         brightest = max(float(_levels(source.crop(box)).max()) for box in boxes) or 1
@@ -130,18 +124,13 @@ def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if profile:
         with suppress(ImageCms.PyCMSError, OSError):  # Browsers ignore a broken profile too.
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            image = (
-                ImageCms.profileToProfile(
-                    image, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
-                )
-                or image
-            )
+            srgb = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
     return image.convert("RGB")
 
 
 def _is_flat(image: Image.Image) -> bool:
     statistics = ImageStat.Stat(image)
     # A few thin lines on white vary little, but they are far from white.
-    return (
-        max(statistics.stddev) < _FLAT and max(high - low for low, high in statistics.extrema) < 48
-    )
+    widest_range = max(high - low for low, high in statistics.extrema)
+    return max(statistics.stddev) < _FLAT and widest_range < 48

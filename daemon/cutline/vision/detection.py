@@ -1,7 +1,8 @@
 """Boxes around the things that a noun names, and how many there are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -48,6 +49,10 @@ class Detections:
     count: int | None = None
     are_several: bool = False
 
+    def named(self, label: str) -> Self:
+        credible = (DetectedObject(label, thing.confidence, thing.box) for thing in self.credible)
+        return replace(self, credible=tuple(credible))
+
 
 class BoxWeights(msgspec.Struct):
     """Fitted by `models/fit_boxes.py`, for the clues of the same names."""
@@ -63,7 +68,7 @@ def query_for(model: OWLViT, noun: str) -> Floats:
 
 class Detector:
     def __init__(self, model: OWLViT) -> None:
-        self.model = model
+        self._model = model
         self._query = lru_cache(6000)(partial(query_for, model))
         with np.load(folders.table("box-queries.npz")) as table:
             self._common_queries = table["queries"].astype(np.float32)
@@ -75,7 +80,7 @@ class Detector:
         least = round(max(image.size) / _MOST_SQUEEZED)
         padded = Image.new("RGB", (max(image.width, least), max(image.height, least)), "grey")
         padded.paste(image)
-        vectors, offsets, boxes = self.model.boxes(padded)
+        vectors, offsets, boxes = self._model.boxes(padded)
         stretch = np.divide(padded.size, image.size, dtype=np.float32)
         centres, sizes = (part * stretch for part in np.hsplit(boxes, 2))
         corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
@@ -86,13 +91,9 @@ class Detector:
         """For each noun, the clues that it is there; `presence` is what was thought so far."""
         logits = self._logits(proposals, nouns)
         box, best = logits.argmax(axis=0), logits.max(axis=0)
-        columns = [
-            np.ones_like(best),
-            logit(presence.clip(1e-4, 0.999)),
-            best,
-            np.minimum(best - proposals.rivals[box], 0),
-            np.log(_areas(proposals.corners[box]) + 1e-5),
-        ]
+        so_far, area = logit(presence.clip(1e-4, 0.999)), _areas(proposals.corners[box]) + 1e-5
+        behind_rivals = np.minimum(best - proposals.rivals[box], 0)
+        columns = [np.ones_like(best), so_far, best, behind_rivals, np.log(area)]
         return np.asarray(np.column_stack(columns), np.float32)
 
     def revise(self, proposals: Proposals, nouns: list[str], presence: Floats) -> Floats:
@@ -115,19 +116,14 @@ class Detector:
     def find(self, proposals: Proposals, noun: str) -> Detections:
         boxes, scores = self.candidates(proposals, noun)
         chances = expit(confidence_clues(scores[:-1]) @ self._weights.confidence).round(2)
-        found = tuple(
-            DetectedObject(noun, chance, tuple(box))
-            for chance, box in zip(
-                chances.tolist(), boxes.astype(float).round(3).tolist(), strict=True
-            )
-        )
+        pairs = zip(chances.tolist(), boxes.astype(float).round(3).tolist(), strict=True)
+        found = tuple(DetectedObject(noun, chance, tuple(box)) for chance, box in pairs)
         is_countable = 0 < len(found) <= MOST_COUNTED
         if is_countable and expit(count_clues(scores) @ self._weights.count) >= _SURE_OF_COUNT:
             return Detections(found, found, len(found), len(found) > 1)
         credible = found[: (scores[:-1] >= max(_CREDIBLE_SCORE, scores[0] / 2)).sum()]
-        return Detections(
-            found, credible, None, len(found) > 1 and bool(scores[1] >= _SECOND_SCORE)
-        )
+        are_several = len(found) > 1 and bool(scores[1] >= _SECOND_SCORE)
+        return Detections(found, credible, None, are_several)
 
     def _logits(self, proposals: Proposals, nouns: list[str]) -> Floats:
         queries = [self.common[n] if n in self.common else self._query(n) for n in nouns]

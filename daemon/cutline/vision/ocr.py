@@ -40,9 +40,8 @@ class _TextBox:
     def cut_from(self, image: Image.Image) -> Image.Image:
         length, height = (max(round(2 * np.hypot(*v)), 1) for v in (self.along, self.across))
         quad = np.clip(self.corners, 0, image.size).ravel().tolist()
-        return image.transform(
-            (length, height), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC
-        )
+        size, how = (length, height), Image.Resampling.BICUBIC
+        return image.transform(size, Image.Transform.QUAD, quad, how)
 
 
 def has_text(model: PPOCR, image: Image.Image) -> bool:

@@ -41,9 +41,8 @@ def memberships(parts: Floats, pixels: Floats) -> Floats:
     energy = unlikeness / (2 * _COLOUR_SPREAD**2) + distances / (2 * _DISTANCE_SPREAD**2)
     weights = np.exp(energy.min(axis=3, keepdims=True) - energy)
     votes = (weights / weights.sum(axis=3, keepdims=True)) @ around(parts.T.reshape(GRID, GRID, -1))
-    maps = (
-        votes.reshape(GRID, GRID, _CELL, _CELL, -1).transpose(4, 0, 2, 1, 3).reshape(-1, SIDE, SIDE)
-    )
+    by_pixel = votes.reshape(GRID, GRID, _CELL, _CELL, -1).transpose(4, 0, 2, 1, 3)
+    maps = by_pixel.reshape(-1, SIDE, SIDE)
     return np.asarray(ndimage.uniform_filter(maps, (1, 3, 3)), np.float32)
 
 
@@ -62,9 +61,8 @@ def _corners(contour: Floats) -> list[list[float]]:
     """A closed contour without its stair steps, and without the points on straight stretches."""
     points = contour[:-1]
     on_frame = (points <= 0) | (points >= 1)
-    smooth = np.where(on_frame, points, ndimage.uniform_filter1d(points, 5, axis=0, mode="wrap"))[
-        ::2
-    ]
+    averaged = ndimage.uniform_filter1d(points, 5, axis=0, mode="wrap")
+    smooth = np.where(on_frame, points, averaged)[::2]
     turn = np.abs(np.roll(smooth, 1, axis=0) + np.roll(smooth, -1, axis=0) - 2 * smooth).sum(axis=1)
     kept: list[list[float]] = smooth[turn * SIDE > _TOLERANCE / 10].clip(0, 1).round(3).tolist()
     return kept

@@ -97,17 +97,13 @@ class LabelScorer:
         self._siglip = siglip
         self._crop_map = CropMap.shipped()
         labels = vocabulary.labels
-        spoken = [
-            label if label.said or label.parent is None else labels[label.parent]
-            for label in labels
-        ]
+        spoken = [x if x.said or x.parent is None else labels[x.parent] for x in labels]
         self.words = self.cooccurrence.positions(label.name for label in spoken)
         self._is_scene = np.array([label.kind == "scene" for label in labels])
         self._is_stuff = np.array([label.kind == "stuff" for label in labels])
         self._is_said = np.array([label.said for label in labels])
-        self._commonness = (
-            self.cooccurrence.commonness[self.words] - self.cooccurrence.commonness[0]
-        )
+        commonness = self.cooccurrence.commonness
+        self._commonness = commonness[self.words] - commonness[0]
         self._commonness[[not label.said and label.parent is None for label in labels]] = _EVERYDAY
         if expected is not None:
             self._commonness[expected] = _COMMON
@@ -140,9 +136,8 @@ class LabelScorer:
         components = self.view_components(features, np.concatenate([segments, details]))
         views = components @ np.array(self.weights.view, np.float32)
         # One row for each segment, each detail, and last the whole image.
-        logits = (
-            np.vstack([views, SigLIP.LOGIT_SCALE * features.whole]) @ self.vocabulary.embeddings.T
-        )
+        vectors = np.vstack([views, SigLIP.LOGIT_SCALE * features.whole])
+        logits = vectors @ self.vocabulary.embeddings.T
         of_whole = logits[-1].copy()
         logits += self._not_scenes
         logits[:-1] += self.weights.commonness * self._commonness + self._shares
@@ -154,9 +149,8 @@ class LabelScorer:
         subject_clues = clues[:, [0, 2]]
         as_subject = expit(subject_clues @ self.weights.subject) * (chances[-1] > _LEADING)
         first_guess = self._presence(clues @ self.weights.presence_alone, as_subject, of_whole)
-        support = self.cooccurrence.topic_support(
-            self.words, first_guess * self._is_said, page_words
-        )
+        beliefs = first_guess * self._is_said
+        support = self.cooccurrence.topic_support(self.words, beliefs, page_words)
         clues = np.column_stack([clues, support])
 
         in_context = self.weights.topics * support + self._subject_bonus(as_subject)
@@ -207,9 +201,8 @@ class LabelScorer:
         # A part of a ladybird need only look like an insect, if the whole looks like a ladybird.
         lineage = self.vocabulary.lineage[label]
         shares = scores.in_whole[label] / np.maximum(scores.in_whole[lineage], _LEADING)
-        here = np.maximum(
-            scores.by_segment[:, label], (shares * scores.by_segment[:, lineage]).max(axis=1)
-        )
+        as_ancestor = (shares * scores.by_segment[:, lineage]).max(axis=1)
+        here = np.maximum(scores.by_segment[:, label], as_ancestor)
         if parts := self.people.parts_of(label):
             here = scores.by_segment[:, parts].sum(axis=1)
         odds = logit(here.clip(0.01, 0.99))

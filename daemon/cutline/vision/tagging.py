@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from cutline.arrays import Floats, Integers
+from cutline.arrays import Floats
 from cutline.runtime.siglip import SigLIP
 from cutline.vision.scoring import LabelScorer, LabelScores, LabelWeights
 from cutline.vision.vocabulary import Label, Vocabulary, embed_labels
@@ -63,12 +64,9 @@ class OpenTagger:
         present = [n for n in self._present(scores) if self.vocabulary.labels[n].kind != "scene"]
         if not present:
             return [None] * len(scores.segments)
-        return [
-            self._tag(scores, present[row.argmax()], float(row.max()))
-            if row.max() >= _SURE_OF_REGION
-            else None
-            for row in np.stack([self.scorer.by_segment(scores, n) for n in present], axis=1)
-        ]
+        chances = np.stack([self.scorer.by_segment(scores, n) for n in present], axis=1)
+        tags = (self._tag(scores, present[row.argmax()], float(row.max())) for row in chances)
+        return [tag if tag.confidence >= _SURE_OF_REGION else None for tag in tags]
 
     def supported_by(self, scores: LabelScores, senses: list[str]) -> list[Tag]:
         """The surest first."""
@@ -112,29 +110,17 @@ class ListTagger:
         self._embeddings: Floats = embed_labels(siglip, names)
         # The shipped labels stay as rivals, so that the best of a short list need not be present.
         similarity = self._embeddings @ shipped.embeddings.T
-        nearest = similarity.argmax(axis=1)
         known = {label.name.lower(): n for n, label in enumerate(shipped.labels)}
-        nearest = np.array(
-            [
-                known.get(name.lower(), position)
-                for name, position in zip(names, nearest, strict=True)
-            ]
-        )
-        is_new = (similarity.max(axis=1) < _SAME_MEANING) & [
-            name.lower() not in known for name in names
-        ]
-        self._positions: Integers = np.where(
-            is_new, len(shipped.labels) + np.cumsum(is_new) - 1, nearest
-        )
-        added = [Label(name) for name, new in zip(names, is_new, strict=True) if new]
-        vocabulary = Vocabulary.of(
-            shipped.labels + added, np.vstack([shipped.embeddings, self._embeddings[is_new]])
-        )
-        self.scorer = LabelScorer(siglip, vocabulary, weights, expected=self._positions[is_new])
-        self._labels = [
-            Label(name, None, vocabulary.labels[position].kind)
-            for name, position in zip(names, self._positions, strict=True)
-        ]
+        spelled = np.array([known.get(name.lower(), -1) for name in names])
+        is_new = (spelled < 0) & (similarity.max(axis=1) < _SAME_MEANING)
+        nearest = np.where(spelled < 0, similarity.argmax(axis=1), spelled)
+        self._positions = np.where(is_new, len(shipped.labels) + np.cumsum(is_new) - 1, nearest)
+        labels = shipped.labels + [Label(name) for name in compress(names, is_new)]
+        embeddings = np.vstack([shipped.embeddings, self._embeddings[is_new]])
+        vocabulary, expected = Vocabulary.of(labels, embeddings), self._positions[is_new]
+        self.scorer = LabelScorer(siglip, vocabulary, weights, expected)
+        kinds = (labels[position].kind for position in self._positions)
+        self._labels = [Label(name, None, kind) for name, kind in zip(names, kinds, strict=True)]
 
     def worth_detecting(self, common: Collection[str]) -> dict[str, int]:
         labels = self.scorer.vocabulary.labels
@@ -143,11 +129,8 @@ class ListTagger:
 
     def tags(self, scores: LabelScores) -> list[Tag]:
         presence, in_whole = scores.presence[self._positions], scores.in_whole[self._positions]
-        return [
-            Tag(self._labels[n], float(presence[n]), float(in_whole[n]))
-            for n in np.argsort(-presence)
-            if presence[n] >= _SURE_IF_LISTED
-        ]
+        sure = (n for n in np.argsort(-presence) if presence[n] >= _SURE_IF_LISTED)
+        return [Tag(self._labels[n], presence.item(n), in_whole.item(n)) for n in sure]
 
     def segment_tags(self, scores: LabelScores) -> list[Tag | None]:
         words = self.scorer.words[self._positions]

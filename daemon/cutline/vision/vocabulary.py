@@ -49,9 +49,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, labels: list[Label], embeddings: Floats) -> "Vocabulary":
-        parents = np.array(
-            [n if label.parent is None else label.parent for n, label in enumerate(labels)]
-        )
+        parents = np.array([n if x.parent is None else x.parent for n, x in enumerate(labels)])
         generations = [np.arange(len(labels))]
         while (parents[generations[-1]] != generations[-1]).any():
             generations.append(parents[generations[-1]])
@@ -59,9 +57,8 @@ class Vocabulary:
 
     @classmethod
     def shipped(cls) -> "Vocabulary":
-        labels = msgspec.json.Decoder(Label).decode_lines(
-            folders.table("vocabulary.jsonl").read_bytes()
-        )
+        lines = folders.table("vocabulary.jsonl").read_bytes()
+        labels = msgspec.json.Decoder(Label).decode_lines(lines)
         return cls.of(labels, unit(np.load(folders.table("vocabulary.npy")).astype(np.float32)))
 
     def positions(self, word: str, senses: Sequence[str]) -> list[int]:

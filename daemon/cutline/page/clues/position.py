@@ -80,10 +80,8 @@ def nearer_than_next_text(c: Candidate) -> float:
 def nearer_to_another(c: Candidate) -> float:
     _, text = _boxes(c)
     # The images of one gallery share the caption that is alone with them.
-    return c.other_text > 0 and any(
-        other.box and geometry.bearing(other.box, text)[1] < c.gap - 4
-        for other in c.layout.subjects_by_place.near(text, min(c.gap, 200))
-    )
+    near = c.layout.subjects_by_place.near(text, min(c.gap, 200)) if c.other_text else []
+    return any(other.box and geometry.bearing(other.box, text)[1] < c.gap - 4 for other in near)
 
 
 def _closeness(c: Candidate) -> float:

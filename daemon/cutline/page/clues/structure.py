@@ -99,8 +99,8 @@ def link(c: Candidate) -> float:
 
 
 @clue("a byline, a date or a menu")
-def page_furniture(c: Candidate) -> float:
-    return bool(c.marks & (marks.META | marks.FURNITURE | marks.CODE)) and not c.passage.marked
+def page_boilerplate(c: Candidate) -> float:
+    return bool(c.marks & (marks.META | marks.BOILERPLATE | marks.CODE)) and not c.passage.marked
 
 
 @clue("leads to the same page as the image")
@@ -132,9 +132,8 @@ def same_table_column(c: Candidate) -> float:
     tree = c.layout.tree
     if tree.nodes[c.holder].tag not in ("table", "tbody"):
         return 0
-    (image_row, image_column), (row, column) = (
-        _table_place(c, node) for node in (c.image.node, c.passage.main.main)
-    )
+    image_row, image_column = _table_place(c, c.image.node)
+    row, column = _table_place(c, c.passage.main.main)
     adjacent = tree.ends[min(image_row, row)] == max(image_row, row)
     return adjacent and image_column == column
 

@@ -148,7 +148,5 @@ def _merged(segments: Floats, tags: list[Tag | None]) -> tuple[Floats, list[Tag 
     for number, tag in enumerate(tags):
         groups[tag.label if tag else number].append(number)
     ordered = sorted(groups.values(), key=lambda group: -segments[group].sum())
-    surest = [
-        max((tags[n] for n in group), key=lambda t: t.confidence if t else 0) for group in ordered
-    ]
+    surest = [max((tags[n] for n in g), key=lambda t: t.confidence if t else 0) for g in ordered]
     return np.array([segments[group].sum(axis=0) for group in ordered]), surest

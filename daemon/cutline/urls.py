@@ -1,4 +1,4 @@
-"""The name and password in an address, which go to its server and into nothing that is written."""
+"""The parts of a web address. Its login goes to its server, and into nothing that is written."""
 
 import base64
 import re
@@ -51,3 +51,25 @@ def origin_of(url: str) -> str:
             is_usual = parts.port in (None, 80 if parts.scheme == "http" else 443)
             return f"{parts.scheme}://{host}" + ("" if is_usual else f":{parts.port}")
     return ""
+
+
+def host_of(address: str) -> str:
+    """Such as "www.example.org", from a URL, a name or "*." and a name."""
+    with suppress(ValueError):
+        host = urlsplit(f"//{address.strip().split('://', 1)[-1]}").hostname
+        return (host or "").removeprefix("*.").strip(".").encode("idna").decode()
+    return ""
+
+
+def site_of(address: str) -> str:
+    return host_of(address).removeprefix("www.")
+
+
+def site_of_source(source: str) -> str:
+    """Empty for a file, whose path could pass for a site's name."""
+    return site_of(source) if "://" in source else ""
+
+
+def server_of(url: str) -> str:
+    """Its host and any unusual port, whatever its scheme."""
+    return origin_of(url).partition("://")[2].removeprefix("www.")
