@@ -66,7 +66,7 @@ def _role_choices(page: LabelledPage) -> Iterator[Choice]:
     layout = Layout(page.snapshot, ModeWeights({}, {}), asked=None)
     for number, label in page.labels.items():
         image = layout.images[number]
-        if layout.roles.plain_verdict(image) is None:
+        if layout.roles.obvious_role(image) is None:
             option = Option(layout.roles.strengths(image), bool(image.box), label.role == "content")
             yield Choice([option], _IMPORTANCE[page.collection])
 

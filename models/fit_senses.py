@@ -46,17 +46,17 @@ def _choices(lexicon: Lexicon, path: Path) -> Iterator[Choice]:
 
 def fit(choices: list[Choice]) -> list[float]:
     """The weights that make a right sense likeliest."""
-    telling = [(clues, right) for clues, right in choices if right.any() and not right.all()]
+    ambiguous = [(clues, right) for clues, right in choices if right.any() and not right.all()]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         total, slope = 0.0, np.zeros_like(weights)
-        for clues, right in telling:
+        for clues, right in ambiguous:
             chances = special.softmax(clues @ weights)
             total -= np.log(chances @ right)
             slope += (chances - chances * right / (chances @ right)) @ clues
         return total, slope
 
-    return rounded(optimize.minimize(loss, np.zeros(telling[0][0].shape[1]), jac=True).x)
+    return rounded(optimize.minimize(loss, np.zeros(ambiguous[0][0].shape[1]), jac=True).x)
 
 
 if __name__ == "__main__":

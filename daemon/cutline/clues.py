@@ -15,7 +15,7 @@ class Clues(Generic[Subject]):
     def __init__(self) -> None:
         self._clues: list[tuple[str, Clue[Subject]]] = []
         self.reasons: dict[str, str] = {}
-        """Each clue in plain words; empty for one that is not worth telling."""
+        """Each clue in plain words; empty for one that users are not shown."""
 
     def add(self, reason: str = "") -> Callable[[Clue[Subject]], Clue[Subject]]:
         def register(clue: Clue[Subject]) -> Clue[Subject]:

@@ -184,7 +184,7 @@ class ImageContext(Struct):
     """Its position among the snapshot's pictures."""
     description: Description
     texts: list[tuple[Evidence, str]]
-    """The most telling first."""
+    """The most relevant first."""
     stressed: set[str]
     rival_caption: Caption | None
     """A runner-up so close that the pixels should decide."""

@@ -70,7 +70,7 @@ class ImageEvidence:
     caption: Caption | None = None
     is_caption_understood: bool = False
     mentions: tuple[NounMention, ...] = ()
-    """The most telling first."""
+    """The most relevant first."""
     links: tuple[Link, ...] = ()
     """What the author states, by the positions of the mentions."""
     names_from_left: tuple[str, ...] = ()

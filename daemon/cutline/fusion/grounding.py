@@ -22,7 +22,7 @@ class Grounder:
         self._may_embed = True
 
     def grounded(self, mention: NounMention) -> NounMention:
-        """The mention with what the pixels say of it. Give the most telling first."""
+        """The mention with what the pixels say of it. Give the most relevant first."""
         noun = mention.noun
         if noun.name_kind is not None or not noun.senses or mention.source == "ocr":
             return mention
@@ -54,13 +54,13 @@ class Grounder:
         if noun.senses[0].is_human:
             return self._objects.shows_people
         if any(sense.is_a("body_part.n.01") for sense in noun.senses[:2]):
-            return True  # Whose it is has been checked.
+            return True  # Its owner is checked as a noun of its own.
         match = self._match_labels(noun)
         if match is None and noun.facet not in ("object", "scene"):
             return True
         presence, is_common = (match.presence, match.is_common) if match else (0, False)
         if match.label.kind != "thing" if match and match.label else noun.facet == "scene":
-            # A setting loses to any thing in front of it, so it has no rivals to beat.
+            # Any thing in the foreground outscores a setting, so it is judged by itself.
             fits = self._image.similarity(f"a photo of a {noun.label}") >= 0
             return fits or presence >= CONFIRMS_AUTHOR
         if not is_common or " " in noun.label:  # An "astronaut suit" is no suit.

@@ -14,7 +14,7 @@ _IN_FOCUS = 0.65
 
 
 def resolve(evidence: ImageEvidence) -> list[Entity]:
-    """Those of the page's words first, the most telling first, and then those of the tags alone."""
+    """Those of the page's words, the most relevant first, and then those of the tags alone."""
     pixels, entities = evidence.pixels, list[Entity]()
     for places in _coreferent(evidence.mentions):
         mentions = tuple(evidence.mentions[place] for place in places)
@@ -109,7 +109,7 @@ def _in_picture(entity: Entity, pixels: Pixels, earlier: list[Entity]) -> Entity
 
 
 def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[int]) -> Entity:
-    """Tie it to its tags' regions, and lend its word to those that lack as good a one."""
+    """It gets the regions of its tags, and renames those with a broader label or none."""
     tags = [seen for seen in pixels.tags if _confirms(seen, mention)]
     is_thing = _facet(mention) == "object" and not entity.is_human
     above = mention.sense.ancestors - {mention.sense.name} if mention.sense and is_thing else set()

@@ -1,4 +1,4 @@
-"""The vision-language model's sentence and answers, held against the other evidence."""
+"""Checking the vision-language model's sentence and answers against the other evidence."""
 
 from collections.abc import Callable, Iterable, Iterator
 

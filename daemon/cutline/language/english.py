@@ -76,7 +76,7 @@ class English:
         return Topic(frequent, self._senses.vector(counts))
 
     def parse(self, texts: list[str], topic: Topic = _NO_TOPIC, fully: int = 1) -> list[Parse]:
-        """Parse the texts that belong to one image, the most telling first.
+        """Parse the texts that belong to one image, the most relevant first.
 
         Only the first `fully` are worth the slow steps: names, subjects and senses by context.
         """

@@ -30,7 +30,7 @@ def without(words: list[Word], phrases: list[Phrase], unwanted: set[Phrase]) -> 
         if lost is None:
             kept += link + words[phrase.span.start : position]
         elif kept and [word.part for word in link] == ["verb", "preposition"]:
-            # Someone who sits on nothing known still sits.
+            # "Sitting on a bench" becomes "sitting".
             kept, lost = kept + link[:-1], link[-1:]
     return _joined(kept + (words[position:] if lost is None else []))
 

@@ -72,7 +72,7 @@ class SenseChooser:
         senses = [lexicon.sense(name) for name, *_ in lexicon.senses(base, part)[:_MOST_SENSES]]
         visible = np.array([sense.facet in ("object", "scene") for sense in senses])
         is_name = np.array([base not in lexicon.synset(sense.name).words for sense in senses])
-        # The counts come from running prose, which has more mice in fields than on desks.
+        # The counts come from prose, so they say less about things in pictures.
         clues[:, :2] *= 1 - 0.5 * shown * visible[0]
         scores = clues @ self.weights + _IF_VISIBLE * shown * visible
         scores += _IF_A_NAME * is_name * (shown > 0)

@@ -128,7 +128,7 @@ class Tagger:
             word.part = part
 
     def _join_compounds(self, sentence: list[Word]) -> None:
-        """In "great horned owl" nothing is being horned."""
+        """The tagger takes "horned" in "great horned owl" for a verb."""
         for first, middle, last in zip(sentence, sentence[1:], sentence[2:], strict=False):
             is_suspect = middle.form in ("VBN", "VBD") and last.part == "noun"
             if is_suspect and self._lexicon.base(f"{first.text} {middle.text} {last.text}", "n"):
@@ -141,7 +141,7 @@ class Tagger:
         if has_object and lexicon.base(lower, "v") == lower:
             return "verb"  # An instruction.
         if word.part == "name":
-            # A lone capital at the start of a sentence is not a name's.
+            # A capital at the start of a sentence does not make a common word a name.
             is_lone = before.part == "stop" and after.part != "name" and word.text.istitle()
             if not (is_lone and lexicon.is_common_word(lower)):
                 return "name"

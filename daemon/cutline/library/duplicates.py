@@ -1,4 +1,4 @@
-"""Telling the same picture in other bytes, as each screenshot has, from one that resembles it."""
+"""Finding duplicates: the same picture in other bytes, as two screenshots of it are."""
 
 import io
 from typing import TYPE_CHECKING
@@ -27,7 +27,7 @@ def read_differently(first: Description, second: Description) -> bool:
 
 
 def look_the_same(first: bytes, second: bytes) -> bool:
-    """Whether two thumbnails differ only by noise. Embeddings take two bank statements for one."""
+    """Whether two thumbnails differ only by noise. Embeddings miss small differences."""
     from PIL import Image, ImageChops, ImageFilter  # Most commands start without it.
 
     blurred = (Image.open(io.BytesIO(x)).filter(ImageFilter.BoxBlur(1)) for x in (first, second))

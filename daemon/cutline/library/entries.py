@@ -31,7 +31,7 @@ class SearchData(Struct):
     text_vector: bytes
     """The embedding of its caption."""
     hubness: float | None
-    """How close its pixels are to texts in general, by which they would win others' queries."""
+    """How close its pixels are to texts in general, which would rank it high for any query."""
 
 
 class IndexedImage(Struct):

@@ -27,7 +27,7 @@ def group(descriptions: list[Description], query: str, language: English) -> lis
             for topic, weight in topics[hit].items():
                 totals[topic] += weight
                 members[topic].append(hit)
-        # What all of them have divides nothing, if anything else would do.
+        # The first group should not hold every hit, unless there is no other topic.
         dividing = [
             t
             for t in totals
@@ -59,7 +59,7 @@ def _topics_of(description: Description, asked: set[str], language: English) -> 
             kinds = _kinds(term, language)
             for step, name in enumerate(n for kind, n in TOPICS.items() if kind in kinds):
                 topics[name] = max(topics.get(name, 0), weight * _EACH_STEP_UP**step)
-    # "Animals" says nothing of a hit for "animal", unless there is nothing else to say.
+    # A topic that repeats the query, like "animals" for "animal", is a last resort.
     return {
         topic: weight * (_IF_ASKED if set(map(stem, words_in(topic))) <= asked else 1)
         for topic, weight in topics.items()

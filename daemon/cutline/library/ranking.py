@@ -69,7 +69,7 @@ def clues_for(concepts: list[Concept], index: Index, cosines: Floats) -> tuple[F
             covered[rows] += 1 + rarity
             wanted += 1 + rarity
         elif concept.clue in ("is", "link"):
-            covered[rows] += 1  # It vouches for words that were met by their synonyms.
+            covered[rows] += 1  # Its words count as met, even if by synonyms.
     coverage, hubness = np.minimum(covered / wanted, 1), index.columns["hubness"]
     clues["pixels"] += np.where(cosines == 0, _UNSEEN_COSINE * coverage, cosines)
     clues["co-occurrence"] += _cooccurrence(clues["words"], index)

@@ -31,7 +31,7 @@ _REINDEXING_SECONDS = 3
 
 
 def _similarity_needed(text: str) -> float:
-    """A right picture is less like one word than like a sentence that describes it."""
+    """A picture has a lower cosine with one right word than with a right sentence."""
     return 0.07 if len(words_in(text)) > 1 else 0.06
 
 
@@ -43,8 +43,8 @@ class Searcher:
 
     def search(self, search: Search) -> Found:
         """With neither words nor an image to go by, the latest come first."""
-        stale = reindex(self._engine, _REINDEXING_SECONDS)
-        with self._library:
+        with self._library as library:
+            stale = library.count_stale(INDEXER) and reindex(self._engine, _REINDEXING_SECONDS)
             return replace(self._search(search), stale=stale)
 
     def _search(self, search: Search) -> Found:

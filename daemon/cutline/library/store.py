@@ -209,7 +209,7 @@ class Library:
     def _key_of(
         self, description: Description, thumbnail: Callable[[], bytes | None]
     ) -> str | None:
-        """That of its own bytes, unless they are new and the same picture is here in others."""
+        """Its SHA-256, or else that of a duplicate which is here already."""
         is_known = self._one("SELECT id FROM images WHERE key = ?", description.sha256)
         query = """SELECT s.id, key, jpeg FROM sightings s JOIN images i ON i.id = s.image
             JOIN thumbnails t ON t.image = s.image WHERE url = ? ORDER BY s.id DESC LIMIT ?"""

@@ -20,7 +20,7 @@ from cutline.page.weights import ModeWeights
 OPENING = 30
 """Two texts that agree in this many characters are taken for one."""
 # Below these log odds of being content, only a wide image is worth finding a caption for.
-_HOPELESS = -3.0
+_LEAST_ODDS = -3.0
 _WIDE = 400
 _DECLARED_CAPTION = re.compile(r'"caption"\s*:\s*("(?:[^"\\]|\\.)*")')
 
@@ -33,14 +33,14 @@ class Layout:
         self.content_odds = [self.roles.content_odds(image) for image in self.images]
         if asked is not None:
             self.content_odds[asked] = float("inf")
-        self.subjects = [image for image in self.images if self._has_a_chance(image)]
+        self.subjects = [image for image in self.images if self._may_have_caption(image)]
         """The images that may have a caption."""
         self._subject_nodes = [image.node for image in self.subjects]
         self.blocks = Blocks(tree, set(self._subject_nodes))
 
-    def _has_a_chance(self, image: Image) -> bool:
+    def _may_have_caption(self, image: Image) -> bool:
         odds = self.content_odds[image.number]
-        return odds > _HOPELESS or (odds > -CERTAIN and (image.width or 0) >= _WIDE)
+        return odds > _LEAST_ODDS or (odds > -CERTAIN and (image.width or 0) >= _WIDE)
 
     def subjects_in(self, start: int, stop: int) -> range:
         """The positions in `subjects` of those within a range of nodes."""

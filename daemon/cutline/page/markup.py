@@ -100,7 +100,7 @@ class _Builder:
         if not text.isspace():
             self._nodes.append(Node(self._open[-1], TEXT, text, _NO_ATTRIBUTES))
         else:
-            # White space matters only between two inline pieces: it rides on the latest node.
+            # White space matters only between two inline pieces, so the latest node keeps it.
             self._nodes[-1].text += " "
 
     def _start_special(self, tag: str, attributes: dict[str, str], position: int) -> None:

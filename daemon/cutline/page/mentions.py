@@ -20,7 +20,7 @@ _SHORTEST_PROSE = 12
 _LONGEST_SENTENCE = 400
 _MOST_MENTIONS = 20
 _MOST_IN_A_BLOCK = 50
-# Nobody points into a gallery larger than this by words alone.
+# Words such as "top left" are not resolved within a larger gallery.
 _LARGEST_GROUP = 16
 # A full stop after an initial or a short capitalised word ("Fig.", "Dr.") ends no sentence.
 _SENTENCE_END = re.compile(

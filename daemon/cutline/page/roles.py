@@ -45,8 +45,8 @@ class Roles:
 
     def content_odds(self, image: Image) -> float:
         """The log odds that an image is content, before any caption is known."""
-        if (verdict := self.plain_verdict(image)) is not None:
-            return CERTAIN if verdict else -CERTAIN
+        if (is_content := self.obvious_role(image)) is not None:
+            return CERTAIN if is_content else -CERTAIN
         return self._weights.score(self.strengths(image), drawn=image.box is not None)
 
     def strengths(self, image: Image) -> Strengths:
@@ -55,7 +55,7 @@ class Roles:
         name, copies = image.file_name.lower(), self._copies[image.url]
         return CLUES.measure(Setting(self._tree, image, name, copies, inherited, sides))
 
-    def plain_verdict(self, image: Image) -> bool | None:
+    def obvious_role(self, image: Image) -> bool | None:
         """Whether the image is content, where that takes no weighing."""
         width, height = image.width, image.height
         if width and height and max(width, height) <= _ICON_SIDE and (image.box or width > 1):

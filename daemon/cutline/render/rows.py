@@ -91,6 +91,6 @@ def _counted(term: Term) -> str:
 
 
 def _main_sources(sources: list[Evidence]) -> str:
-    """The page's most telling one, and whether the pixels agree."""
+    """The page's most relevant source, and whether the pixels agree."""
     named = (source for n, source in enumerate(sources) if n == 0 or source == "pixels")
     return " + ".join(SOURCES.get(source, source) for source in named)

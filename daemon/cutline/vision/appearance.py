@@ -85,7 +85,7 @@ def framing(subject: Mask, aspect: float) -> list[Quality]:
     if is_cut or subject.mean() < 0.05:
         return []
     narrow, wide = np.linalg.eigvalsh(np.cov(columns * aspect, rows))
-    # An ellipse fills the spread of its points wholly; any other shape less.
+    # The area over that of the ellipse with the same covariance: 1 for an ellipse.
     fullness = subject.sum() * aspect / (4 * np.pi * np.sqrt(narrow * wide))
     if fullness > 0.99 and wide < 1.3 * narrow:
         return [("round subject", 0.3)]
@@ -101,7 +101,7 @@ def _backdrop(decoded: Decoded, pixels: Floats) -> Mask:
     frame = np.pad(np.zeros(np.subtract(pixels.shape[:2], 2), bool), 1, constant_values=True)
     colour = np.median(pixels[frame], axis=0)
     plain = np.abs(pixels - colour).max(axis=2) <= _SAME_COLOUR
-    # A clear sky is plain too, but it is worth a word.
+    # A coloured ground may be a clear sky, so only a grey one counts.
     if plain[frame].mean() < _MOST_OF_THE_FRAME or np.ptp(colour) > 12:
         return np.zeros(plain.shape, bool)
     components, _ = ndimage.label(plain)

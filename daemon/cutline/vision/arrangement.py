@@ -9,7 +9,7 @@ from cutline.runtime.dinov2 import GRID
 from cutline.vision.segmentation import contacts
 from cutline.vision.vocabulary import Label
 
-# What lies below a thing in a picture is mostly in front of it. Only these carry it.
+# What is below a thing in a picture is mostly in front of it, so "on" needs one of these.
 _SURFACES = frozenset([
     "grass", "road", "pavement", "path", "sand", "snow", "ice", "soil", "ground", "gravel",
     "floor", "carpet", "rug", "runway", "railway track", "playing field", "table",
@@ -38,7 +38,7 @@ def subject_of(cells: Floats, labels: list[Label | None], tokens: Floats) -> int
 def relations(
     cells: Floats, labels: list[Label | None], subject: int | None
 ) -> Iterator[tuple[int, str, int]]:
-    """Those of the subject alone: that the sky is above the grass tells nobody anything."""
+    """Only those of the subject, since the others are obvious, like sky above grass."""
     own = labels[subject] if subject is not None else None
     if subject is None or own is None:
         return

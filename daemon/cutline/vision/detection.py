@@ -23,7 +23,7 @@ _SAME_THING, _PART_OF_IT = 0.4, 0.75
 _MOST_BOXES = 30
 _MOST_SQUEEZED = 1.5
 MOST_COUNTED = 8
-_SURE_OF_COUNT = 0.65
+_SURE_OF_COUNT = 0.7
 _CREDIBLE_SCORE, _SECOND_SCORE = 0.12, 0.15
 
 
@@ -88,7 +88,7 @@ class Detector:
         return Proposals(corners, vectors, offsets, rivals)
 
     def presence_clues(self, proposals: Proposals, nouns: list[str], presence: Floats) -> Floats:
-        """For each noun, the clues that it is there; `presence` is what was thought so far."""
+        """For each noun, the clues that it is there; `presence` is its probability so far."""
         logits = self._logits(proposals, nouns)
         box, best = logits.argmax(axis=0), logits.max(axis=0)
         so_far, area = logit(presence.clip(1e-4, 0.999)), _areas(proposals.corners[box]) + 1e-5

@@ -21,7 +21,7 @@ _LONGEST_PROLOGUE = 1 << 14
 
 @contextmanager
 def without_warnings() -> Iterator[None]:
-    """Cutline has its own limit of size, and like a browser makes nothing of odd metadata."""
+    """Cutline has its own limit of size, and like a browser ignores odd metadata."""
     with warnings.catch_warnings(action="ignore"):
         yield
 

@@ -26,7 +26,7 @@ def by_cell(mask: Mask) -> Floats:
 
 
 def memberships(parts: Floats, pixels: Floats) -> Floats:
-    """How much each pixel belongs to each part: it sides with nearby cells of its own colour."""
+    """How much each pixel belongs to each part: by the nearby cells of similar colour."""
     cells = pixels.reshape(GRID, _CELL, GRID, _CELL, 3).swapaxes(1, 2).reshape(GRID, GRID, -1, 3)
     shifts = list(product(range(3), repeat=2))
 

@@ -27,7 +27,7 @@ class People:
         return parts if label in parts[:2] else []
 
     def implied_by(self, labels: list[int]) -> set[int]:
-        """People are said once, and that they wear clothes is no news."""
+        """The labels that add nothing once a person is among these."""
         if self._one in labels:
             return {self._several, self._clothing}
         return {self._clothing} if self._several in labels else set()

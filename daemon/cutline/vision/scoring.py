@@ -108,7 +108,7 @@ class LabelScorer:
         if expected is not None:
             self._commonness[expected] = _COMMON
         self._spoken = np.where(self._is_said, vocabulary.lineage[:, 0], vocabulary.lineage[:, 1])
-        # The ways to recognise one label share its prior.
+        # A label's prior is split among the unsaid labels that stand for it.
         self._shares = -np.log(np.bincount(self._spoken)[self._spoken]).astype(np.float32)
         self._not_scenes = np.where(self._is_scene, -1000, 0).astype(np.float32)
 

@@ -96,14 +96,14 @@ class OpenTagger:
     def _stands_out(self, scores: LabelScores, label: int) -> bool:
         labels = self.vocabulary.labels
         parent = labels[label].parent
-        # Broad classes hold many things that may be in one picture; narrow ones hold rivals.
+        # Kinds of a broad class may share a picture. Those of a narrow one exclude each other.
         if parent is None or (labels[parent].parent is None and self.scorer.is_common(label)):
             return True
         return bool(scores.in_whole[label] >= _SURE_OF_KIND * scores.in_whole[parent])
 
 
 class ListTagger:
-    """Tags from the user's list, word for word, and gives every region its best."""
+    """Tags from the user's list, word for word. Every region gets the best of them."""
 
     def __init__(self, siglip: SigLIP, weights: LabelWeights, names: Sequence[str]) -> None:
         shipped = Vocabulary.shipped()

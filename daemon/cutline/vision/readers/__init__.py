@@ -10,10 +10,10 @@ from cutline.vision.analysis import ImageAnalysis
 from cutline.vision.readers.objects import ObjectReader
 
 Reader = Literal["light", "objects", "layout", "caption", "boxes", "text", "scene text", "sentence"]
-"""With "caption", the caption is held against the picture."""
+""""caption" compares the caption with the picture, and "layout" relates the regions."""
 
 _DEPICTION: set[Reader] = {"objects", "boxes", "scene text", "sentence"}
-# In a graphic, whatever looks like a thing is most likely none.
+# Graphics get no objects, since most that the models find in them are false.
 _GRAPHIC: set[Reader] = {"text"}
 _READERS: dict[ImageType, set[Reader]] = {
     "photo": _DEPICTION | {"light", "layout", "caption"},

@@ -24,7 +24,7 @@ _SURE_OF_REGION = 0.45
 
 @dataclass(frozen=True)
 class Match:
-    """How well the picture bears a noun out."""
+    """How well the picture matches a noun."""
 
     presence: float
     prominence: float = 0.0
@@ -88,7 +88,7 @@ class ObjectReader:
         return self._models.detector.find(self._image.proposals, noun)
 
     def supported_by(self, senses: list[str]) -> list[Tag]:
-        """Things that the pixels alone leave in doubt, but that go with these."""
+        """Tags of middling confidence that often occur together with these senses."""
         return self._models.tagger.supported_by(self._scores, senses)
 
     def has_label(self, word: str) -> bool:
@@ -110,7 +110,7 @@ class ObjectReader:
         return Match(presence, scores.in_whole.item(best), regions, label, is_common)
 
     def match_text(self, noun: str) -> Match:
-        """For any other noun, which has to hold its own against the whole vocabulary."""
+        """For a noun outside the vocabulary, which competes with all of its labels."""
         scores, embedding = self._scores, self._models.embed_text(f"a photo of a {noun}")
         in_whole = float(expit(SigLIP.LOGIT_SCALE * embedding @ scores.whole - scores.rivals[-1]))
         by_part = expit(scores.views @ embedding + self._scorer.expected_prior - scores.rivals[:-1])
@@ -130,7 +130,7 @@ class ObjectReader:
         return np.where(is_subject, np.maximum(presence, before), presence)
 
     def _raised_by_boxes(self, noun: str, presence: float) -> float:
-        """The detector knows few rare things, so it can only speak for one."""
+        """The detector misses most rare things, so it may raise their presence but not lower it."""
         if not self.has_boxes:
             return presence
         prior = np.array([max(presence, _NEVER_RULED_OUT)], np.float32)
