@@ -24,7 +24,7 @@ class Grounder:
     def grounded(self, mention: NounMention) -> NounMention:
         """The mention with what the pixels say of it. Give the most relevant first."""
         noun = mention.noun
-        if noun.name_kind is not None or not noun.senses or mention.source == "ocr":
+        if noun.name_kind is not None or not noun.senses:
             return mention
         # A lamp in the picture does not prove the "desk lamp" of a paragraph nearby.
         is_whole = noun.lemma == noun.entry or self._objects.has_label(noun.lemma)

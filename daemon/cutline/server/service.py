@@ -54,14 +54,15 @@ class Service:
             async for waiting in self._until_ready(wanted.depth):
                 yield waiting
             for image in page.images:
-                steps = self._lines(job, replace(page, images=[image]), wanted)
+                steps = self._lines(job, replace(page, images=[image]), wanted, wanted is request)
                 stream = self._worker.stream(steps, urgent=job.asked is not None)
                 async with aclosing(stream) as lines:
                     async for line in lines:
                         yield [line]
 
-    def _lines(self, job: DescribeRequest, page: PageContext, request: Request) -> Iterator[Line]:
-        is_last = request == job.request()
+    def _lines(
+        self, job: DescribeRequest, page: PageContext, request: Request, is_last: bool
+    ) -> Iterator[Line]:
         for update in describe_images(self._engine, page, job.content, request):
             yield _with_view(replace(update, final=update.final and is_last))
             if update.final and is_last and job.remember:
