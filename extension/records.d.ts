@@ -22,9 +22,11 @@ interface Term {
   sense: string | null;
   attributes: string[];
   count: number | null;
-  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "title")[];
+  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
   regions: number[];
   objects: number[];
+  main: boolean;
+  action: string | null;
 }
 
 interface Relation {
@@ -32,7 +34,7 @@ interface Relation {
   predicate: string;
   object: string;
   weight: number;
-  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "title")[];
+  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
 }
 
 interface Facets {
@@ -57,6 +59,11 @@ interface DetectedObject {
   box: [number, number, number, number];
 }
 
+interface UsedDescriber {
+  model: string;
+  host: string | null;
+}
+
 interface Description {
   index: number | null;
   url: string;
@@ -65,11 +72,14 @@ interface Description {
   box: [number, number, number, number] | null;
   role: "content" | "decorative";
   type: "blank" | "chart" | "diagram" | "illustration" | "logo" | "map" | "photo" | "screenshot" | "text" | null;
+  subtype: string | null;
+  setting: string | null;
   alt: string | null;
   caption: Caption | null;
   mentions: Mention[];
   summary: string;
   alt_text: string | null;
+  details: string | null;
   facets: Facets;
   regions: Region[];
   objects: DetectedObject[];
@@ -77,6 +87,9 @@ interface Description {
   heading: string | null;
   sentence: string | null;
   answer: string | null;
+  answered_by: "boxes" | "colours" | "describer" | "model" | "page" | "pixels" | "text" | null;
+  describer: UsedDescriber | null;
+  notice: string | null;
   problem: string | null;
 }
 
@@ -95,6 +108,7 @@ interface Row {
 
 interface View {
   headline: string;
+  note: string;
   rows: Row[];
   problem: string;
   brief: string;
@@ -115,6 +129,11 @@ interface Waiting {
 
 interface Answer {
   answer: string;
+  answered_by: "boxes" | "colours" | "describer" | "model" | "page" | "pixels" | "text" | null;
+  describer: UsedDescriber | null;
+  notice: string | null;
+  final: boolean;
+  note: string;
 }
 
 interface Kept {

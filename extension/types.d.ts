@@ -40,6 +40,8 @@ interface Settings {
   /** Always annotated, without them. */
   hosts: string[];
   detail: "brief" | "detailed";
+  /** Whether images in view go on to depth full unasked. */
+  sentences: boolean;
   menuOnImagesOnly: boolean;
   keepAll: boolean;
   keepingPaused: boolean;

@@ -170,8 +170,8 @@ def _unfitted() -> LabelWeights:
         0,
         0,
         subject=[-9, 0],
-        presence_alone=[0] * 9,
-        presence=[0] * 10,
+        presence_alone=[0] * 14,
+        presence=[0] * 15,
         region=[0] * 3,
     )
 

@@ -19,7 +19,7 @@ from models.logistic import write_weights
 from models.samples import captioned, scratch_library
 
 # Captions of different photos seldom differ in binding alone, so they say little about its worth.
-_LEAST = {"is": 0.5, "count": 0.25, "does": 0.25, "link": 0.25, "pair": 0.25, "co-occurrence": 0.1}
+_LEAST = {"is": 0.5, "count": 0.25, "does": 0.25, "link": 0.5, "pair": 0.25, "co-occurrence": 0.1}
 
 
 def clues_of(engine: Engine, index: Index, query: str) -> Floats:

@@ -49,6 +49,8 @@ PRIORS = {
     "human": 0.3,
 }
 _PULL = 10
+# Hardly any example has a word in bold.
+_TOO_RARE = ("stressed",)
 # There are few web images, and they are what Cutline is for.
 _TIMES_A_WEB_IMAGE = 4
 
@@ -103,7 +105,8 @@ def main(data: Path) -> None:
                 rows.append([strengths.get(name, 0) for name in PRIORS])
                 truths.append(np.mean(list(map(is_named, [entity] * len(texts), texts, parses))))
     weights = logistic(np.array(rows, np.float32), truths, list(PRIORS.values()), _PULL)
-    write_weights("term-weights", dict(zip(PRIORS, weights, strict=True)))
+    fitted = dict(zip(PRIORS, weights, strict=True))
+    write_weights("term-weights", fitted | {name: PRIORS[name] for name in _TOO_RARE})
 
 
 if __name__ == "__main__":

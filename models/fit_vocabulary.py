@@ -1,4 +1,4 @@
-"""Builds `tables/vocabulary.*` and `tables/prompts-*.npz` from the two lists beside this file.
+"""Builds `tables/vocabulary.*` and `tables/prompts.npz` from the two lists beside this file.
 
 python -m models.fit_vocabulary
 """
@@ -51,7 +51,17 @@ def labels(lexicon: Lexicon) -> Iterator[Label]:
             yield Label(name, None, listed[parent][0].kind, parent, said=False)
         else:
             found = _canonical(sense, lexicon) if sense else _sense(name, group, lexicon)
-            yield Label(name, found, group.kind, positions[group.parent] if group.parent else None)
+            above = positions[group.parent] if group.parent else None
+            yield Label(
+                name, found, group.kind, above, is_narrower=_is_narrower(name, found, lexicon)
+            )
+
+
+def _is_narrower(name: str, sense: str, lexicon: Lexicon) -> bool:
+    """Whether the dictionary lacks it, and it has the sense of a broader word."""
+    forms = [name.replace(" ", "_"), name.replace(" ", ""), *name.split()]
+    own = (lexicon.senses(x, "n") for form in forms for x in (form, lexicon.base(form, "n") or ""))
+    return all(found != sense for senses in own for found, *_ in senses)
 
 
 def _canonical(sense: str, lexicon: Lexicon) -> str:
@@ -87,9 +97,12 @@ def main() -> None:
 
 
 def write_prompts(siglip: SigLIP) -> None:
-    for question, answers in tomllib.loads((_HERE / "prompts.toml").read_text("utf-8")).items():
-        arrays = {name: _in_bytes(siglip.embed_texts(texts)) for name, texts in answers.items()}
-        np.savez(_HERE / "tables" / f"prompts-{question}.npz", allow_pickle=False, **arrays)
+    listed = tomllib.loads((_HERE / "prompts.toml").read_text("utf-8"))
+    rows = [(q, a, text) for q in listed for a, texts in listed[q].items() for text in texts]
+    questions, answers, texts = map(list, zip(*rows, strict=True))
+    vectors = _in_bytes(siglip.embed_texts(texts))
+    path = _HERE / "tables" / "prompts.npz"
+    np.savez_compressed(path, questions=questions, answers=answers, vectors=vectors)
 
 
 def _in_bytes(embeddings: Floats) -> NDArray[np.int8]:

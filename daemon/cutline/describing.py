@@ -2,18 +2,24 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from cutline import server_prose
+from cutline.answering import answers
 from cutline.engine import Engine
 from cutline.errors import UnreadableImageError
 from cutline.fusion.collect import Collector
+from cutline.fusion.evidence import Entity
 from cutline.fusion.fuse import fuse
-from cutline.fusion.sentence import SentenceChecker, invents_name
-from cutline.records import Description, ImageContext, PageContext, Request
+from cutline.fusion.sentence import SentenceChecker
+from cutline.fusion.verification import Verifier
+from cutline.language.inflection import with_article
+from cutline.model_server.client import ServerError
+from cutline.records import Answer, Description, ImageContext, PageContext, Request
 from cutline.render.locale import say
 from cutline.render.summary import worded
 from cutline.vision import captioning
@@ -23,50 +29,73 @@ Steps = Iterator[tuple[Description, bool]]
 """Each description, and whether it is the last."""
 
 _OF_THE_PLACE = ("index", "url", "kind", "box", "mentions")
+_PROSE = ("sentence", "details", "describer", "notice")
 
 
 class Describer:
     def __init__(self, engine: Engine, page: PageContext, request: Request) -> None:
         self._engine, self._topic, self._request = engine, engine.topic_of(page), request
+        is_full = request.depth == "full"
+        self._server, self._notice = server_prose.chosen_server(engine) if is_full else (None, None)
 
     def describe(self, context: ImageContext, content: bytes | None) -> Steps:
         first, topic, finished = context.description, self._topic, self._engine.finished
         about = topic and (topic.words, topic.vector is not None and topic.vector.tobytes())
         words = first.alt, first.caption, context.texts, context.stressed, context.rival_caption
-        given = [first.sha256, first.url[:5], words, about, self._request]
+        server = self._server and self._server.choice
+        given = [first.sha256, first.url[:5], words, about, self._request, server, self._notice]
         if (key := hashlib.sha256(msgpack.encode(given, order="sorted")).digest()) in finished:
             place = {name: getattr(first, name) for name in _OF_THE_PLACE}
             yield replace(msgpack.decode(finished[key], type=Description), **place), True
             return
         for description, is_final in self._steps(context, content):
             description = worded(description)
-            if is_final:
+            if is_final and not description.notice:  # The server may be back the next time.
                 with suppress(ValueError):  # It is larger than the whole cache.
                     finished[key] = msgpack.encode(description)
             yield description, is_final
 
     def _steps(self, context: ImageContext, content: bytes | None) -> Steps:
-        engine, language, question = self._engine, self._engine.language, self._request.ask
+        engine, question = self._engine, self._request.ask
         image, problem = self._image_or_problem(content, context.description.url)
         first = replace(context.description, problem=problem)
-        collector = Collector(language, self._topic, context, self._request)
+        collector = Collector(engine.language, self._topic, context, self._request)
         evidence = collector.collect(image)
         description, entities = fuse(first, evidence, engine.term_weights)
         caption = description.caption.text if description.caption else None
-        written = " ".join(filter(None, [description.text, description.alt, caption]))
-        if image and (grounder := collector.sentence_grounder):
+        on_page = " ".join(dict.fromkeys(filter(None, [caption, description.alt])))
+        if image and (reading := collector.reading) and "sentence" in reading.readers:
             yield description, False
-            checker = SentenceChecker(language, entities, written, grounder.supports)
-            for sentence, is_whole in checker.follow(captioning.drafts(image, image.type)):
-                if sentence and is_whole:
-                    evidence = dataclasses.replace(evidence, sentence=language.parse([sentence])[0])
-                    description, _ = fuse(first, evidence, engine.term_weights)
-                    description = replace(description, sentence=f"{sentence}.")
-                elif sentence:
-                    yield replace(description, sentence=f"{sentence}…"), False
-        if image and question:
-            description = replace(description, answer=answer(engine, image, question, written))
+            verifier = Verifier(engine.language, image, reading, on_page)
+            prose = yield from self._from_server(description, verifier)
+            prose.sentence = prose.sentence or _own_sentence(verifier, entities)
+            if prose.sentence and reading.objects:
+                (parse,) = engine.language.parse([prose.sentence])
+                evidence = dataclasses.replace(evidence, sentence=parse)
+                description, _ = fuse(first, evidence, engine.term_weights)
+            description = replace(description, **{name: getattr(prose, name) for name in _PROSE})
+        for answer in answers(engine, image, question, on_page) if image and question else ():
+            if answer.final:
+                description = _with_answer(description, answer)
+            else:
+                yield description, False
         yield description, True
+
+    def _from_server(
+        self, description: Description, verifier: Verifier
+    ) -> Generator[tuple[Description, bool], None, Description]:
+        """Ends with a description that has no sentence, unless the user's own model wrote one."""
+        if self._server is None:
+            return replace(description, notice=self._notice)
+        told = replace(description, describer=self._server.choice.used)
+        try:
+            for sentence, details, is_whole in server_prose.description(self._server, verifier):
+                told = replace(told, sentence=sentence or None, details=details)
+                if not is_whole:
+                    yield told, False
+        except ServerError as error:
+            return replace(description, notice=server_prose.failure_notice(error, self._server))
+        return told
 
     def _image_or_problem(
         self, data: bytes | None, url: str
@@ -81,11 +110,18 @@ class Describer:
         return None, say("not_loaded")
 
 
-def answer(engine: Engine, image: ImageAnalysis, question: str, written: str) -> str:
-    """A name in the answer must be in the image, or in `written`, which the page says of it."""
-    if image.decoded.is_blank:
-        return say("blank_answer")
-    guess = captioning.answer(image, question)
-    if invents_name(engine.language, guess, question, written):  # Only then is OCR worth its time.
-        written = " ".join([written, *(line.text for line in image.lines)])
-    return say("no_names") if invents_name(engine.language, guess, question, written) else guess
+def _own_sentence(verifier: Verifier, entities: list[Entity]) -> str | None:
+    checker = SentenceChecker(verifier, entities)
+    subject = checker.subject and with_article(checker.subject)
+    lines = verifier.lines if verifier.is_graphic else []
+    sentence = checker.best(captioning.drafts(verifier.image, subject, lines))
+    return sentence and f"{sentence}."
+
+
+def _with_answer(description: Description, answer: Answer) -> Description:
+    return replace(
+        description,
+        answer=answer.answer,
+        answered_by=answer.answered_by,
+        notice=description.notice or answer.notice,
+    )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cutline.arrays import Floats
     from cutline.language.english import English
     from cutline.language.parse import Topic
+    from cutline.model_server.client import ModelServer
     from cutline.runtime.store import ModelStore
     from cutline.vision.analysis import ImageAnalysis
     from cutline.vision.models import VisionModels
@@ -30,6 +31,7 @@ class Engine:
         self._topics: LRUCache[bytes, Topic | None] = LRUCache(_TOPICS_HELD)
         self.finished: LRUCache[bytes, bytes] = LRUCache(_DESCRIPTION_BYTES_HELD, getsizeof=len)
         """Encoded descriptions, by a digest of all that they were made from."""
+        self._server: ModelServer | None = None
 
     @cached_property
     def store(self) -> "ModelStore":
@@ -46,6 +48,16 @@ class Engine:
     @cached_property
     def term_weights(self) -> dict[str, float]:
         return folders.weights("term-weights", dict[str, float])
+
+    def model_server(self) -> "ModelServer | None":
+        """Read anew each time, so that a running daemon follows the user's choice."""
+        from cutline.model_server.choice import chosen
+        from cutline.model_server.client import ModelServer
+
+        choice = chosen()
+        if choice != (self._server and self._server.choice):
+            self._server = ModelServer(choice) if choice else None
+        return self._server
 
     def analyse(self, content: bytes) -> "ImageAnalysis":
         return self._vision.analyse(content)

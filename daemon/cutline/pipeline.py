@@ -68,7 +68,9 @@ def describe_images(
         except BaseException as error:
             problem = explain_or_reraise(error)
             # A sentence that was still growing has not been checked.
-            failed = replace(description, sentence=None, alt_text=None, problem=problem)
+            failed = replace(
+                description, sentence=None, alt_text=None, details=None, problem=problem
+            )
             yield Update(image.picture, failed, True)
 
 

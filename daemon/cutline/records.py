@@ -29,9 +29,10 @@ ImageType = Literal[
     "photo", "illustration", "chart", "diagram", "map", "screenshot", "text", "logo", "blank"
 ]
 Evidence = Literal[
-    "caption", "alt", "mention", "filename", "link", "context", "title", "pixels", "ocr"
+    "caption", "alt", "mention", "filename", "link", "context", "title", "pixels", "ocr", "sentence"
 ]
 Correspondence = Literal["component", "whole", "illustrative", "metaphorical", "background"]
+AnswerSource = Literal["text", "boxes", "colours", "page", "pixels", "model", "describer"]
 FacetName = Literal["object", "scene", "perceptual", "abstract"]
 
 
@@ -100,6 +101,9 @@ class Term(Struct, kw_only=True):
     evidence: list[Evidence] = field(name="from")
     regions: list[int] = []
     objects: list[int] = []
+    main: bool = False
+    """Whether it is what the picture is of."""
+    action: str | None = None
 
 
 class Relation(Struct):
@@ -142,6 +146,14 @@ class DetectedObject(Struct):
         return min(shared / max(min(sizes), 1e-6), 1)
 
 
+class UsedDescriber(Struct):
+    """A model on the user's own server, which has been sent the image."""
+
+    model: str
+    host: str | None = None
+    """None for this computer."""
+
+
 class Description(Struct, kw_only=True):
     """All that is known of one image."""
 
@@ -152,11 +164,14 @@ class Description(Struct, kw_only=True):
     box: Box | None
     role: Role
     type: ImageType | None = None
+    subtype: str | None = None
+    setting: str | None = None
     alt: str | None
     caption: Caption | None
     mentions: list[Mention]
     summary: str = ""
     alt_text: str | None = None
+    details: str | None = None
     facets: Facets = field(default_factory=Facets)
     regions: list[Region] = []
     objects: list[DetectedObject] = []
@@ -164,6 +179,9 @@ class Description(Struct, kw_only=True):
     heading: str | None = None
     sentence: str | None = None
     answer: str | None = None
+    answered_by: AnswerSource | None = None
+    describer: UsedDescriber | None = None
+    notice: str | None = None
     problem: str | None = None
 
 
@@ -216,6 +234,8 @@ class View(Struct):
     """A description in the words that the extension shows, and that it speaks at each setting."""
 
     headline: str
+    note: str
+    """Whose words they are, if not Cutline's own."""
     rows: list[Row]
     problem: str
     brief: str
@@ -238,6 +258,13 @@ class Waiting(Struct):
 
 class Answer(Struct):
     answer: str
+    answered_by: AnswerSource | None = None
+    """None where the question is declined without a look."""
+    describer: UsedDescriber | None = None
+    notice: str | None = None
+    final: bool = True
+    note: str = ""
+    """The three before, in words."""
 
 
 class Kept(Struct):

@@ -5,7 +5,7 @@ import { showOnButton } from "./commands.js";
 import { addressToKeep } from "./keeping.js";
 import { deliver } from "./outbox.js";
 
-// A browser opens six connections to a host. Work that nobody asked for takes at most four, so
+// A browser opens six connections to a host. Work that nobody asked for takes at most five, so
 // that a right-click always finds one free, and captions do not wait for pixels.
 const LANES_EACH = 2;
 let lanesGiven = 0;
@@ -21,7 +21,8 @@ export function relay(port) {
     // A browser stops a background that has called none of its APIs for 30 seconds.
     const keepAwake = setInterval(() => chrome.runtime.getPlatformInfo(), 20_000);
     const carry = () => carryOut(port, message, snapshot.splice(0), cancelled.signal);
-    const lane = `${message.body.depth}-${lanesGiven++ % LANES_EACH}`;
+    const { depth } = message.body;
+    const lane = depth === "full" ? depth : `${depth}-${lanesGiven++ % LANES_EACH}`;
     await (message.isUrgent ? carry() : navigator.locks.request(lane, carry));
     clearInterval(keepAwake);
     port.disconnect();

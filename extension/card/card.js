@@ -45,19 +45,18 @@ function keepingText({ state, problem }) {
 function render(state) {
   const { description, view, status, progress, depth, answers, kept } = state;
   const isSeen = Boolean(description?.type);
-  const sentence = description?.sentence ?? "";
+  const isGrowing = description?.sentence && progress === "working";
   byId("summary").textContent = view?.headline ?? "";
-  byId("sentence").replaceChildren(sentence, " ", element("small", {}, "seen"));
-  byId("sentence").hidden = !sentence;
-  byId("status").textContent =
-    (sentence && progress === "working" ? "" : status) || (view?.problem ?? "");
+  byId("note").textContent = view?.note ?? "";
+  byId("note").hidden = !view?.note;
+  byId("status").textContent = (isGrowing ? "" : status) || (view?.problem ?? "");
   // Rows that stay the same keep the focus and the pointer.
   if (JSON.stringify(view?.rows) !== JSON.stringify(shown?.view?.rows)) {
     byId("details").replaceChildren(...elementsOf(view?.rows ?? [], tellPage));
   }
   byId("answers").replaceChildren(
-    ...answers.map(({ question, answer }) =>
-      element("p", {}, element("small", {}, `${question} The model's guess:`), answer),
+    ...answers.map(({ question, answer, note }) =>
+      element("p", {}, element("small", {}, `${question} ${note}`), answer),
     ),
   );
   byId("allow").hidden = progress !== "forbidden";
@@ -78,17 +77,19 @@ function render(state) {
  */
 function announceNews(state) {
   const { description, view, isDownloading, progress, answers, kept, position, detail } = state;
-  const { answer, isPending } = answers.at(-1) ?? {};
+  const { answer, note, isPending } = answers.at(-1) ?? {};
   const wasPending = shown?.kept.state === "keeping" || shown?.kept.state === "waiting";
   if (wasPending && kept.state !== shown?.kept.state && (kept.problem || kept.state === "kept")) {
     return announce(keepingText(kept));
   }
-  if (shown && answer && !isPending && answer !== shown.answers.at(-1)?.answer) {
-    return announce(`The model's guess: ${answer}`);
+  const before = shown?.answers.at(-1);
+  if (shown && answer && !isPending && (before?.isPending || answer !== before?.answer)) {
+    return announce(`${note} ${answer}`.trim());
   }
   const isLong = isDownloading && !shown?.isDownloading;
   const hasEnded = progress !== shown?.progress && progress !== "working" && progress !== "new";
-  if (!isLong && !hasEnded) return;
+  const isDeeper = progress === "done" && state.depth !== shown?.depth;
+  if (!isLong && !hasEnded && !isDeeper) return;
   const parts = [position, description?.alt, view?.[detail], byId("status").textContent];
   announce(parts.filter(Boolean).join(" "));
 }

@@ -22,7 +22,9 @@ class Annotation {
   isVisible = false;
   isCovered = false;
   retakes = 0;
-  /** @type {{question: string, answer: string, isPending: boolean}[]} */
+  /** Whether depth full has been tried unasked. */
+  wasDeepened = false;
+  /** @type {{question: string, answer: string, note: string, isPending: boolean}[]} */
   answers = [];
   /** Changes when the element shows another image, or has another caption. */
   source = "";
@@ -60,6 +62,7 @@ class Annotation {
     this.#readout.remove();
     Object.assign(this, { description: null, progress: "new", depth: "facets", status: "" });
     Object.assign(this, { view: null, answers: [], source: "", place: null, retakes: 0 });
+    this.wasDeepened = false;
   }
 
   remove() {

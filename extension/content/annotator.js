@@ -1,5 +1,5 @@
 // Keeps the page's annotations up to date: captions for all images first, then the pixels of
-// those in view.
+// those in view, and last their sentences.
 
 /* exported Annotator */
 
@@ -22,6 +22,8 @@ class Annotator {
   isListed = false;
   /** @type {Settings["detail"]} */
   detail = "brief";
+  /** Whether images in view go on to depth full unasked. */
+  wantsSentences = false;
   describer = new Describer(
     (annotation) => this.#noteChange(annotation),
     (error) => this.#retryLater(error),
@@ -32,6 +34,7 @@ class Annotator {
   #asked = new Set();
   #scanning = Promise.resolve();
   #isDescribing = false;
+  #isDeepening = false;
   #isStale = false;
   #rescanDelay = LEAST_RESCAN_DELAY_MS;
   #retryDelay = FIRST_RETRY_MS;
@@ -99,6 +102,7 @@ class Annotator {
     } finally {
       this.#isDescribing = false;
     }
+    this.#deepenWanted();
     // A screenshot can fail by chance, and a page that stands still would give no other occasion.
     const missed = [...this.annotations.values()].filter(
       (a) => a.progress === "out of view" && a.isVisible && a.retakes < MOST_RETAKES,
@@ -109,6 +113,27 @@ class Annotator {
       for (const annotation of missed) annotation.retakes++;
       this.#settle();
     }, FIRST_RETRY_MS);
+  }
+
+  /** One image at a time, so that those which the reader has scrolled past are left out. */
+  async #deepenWanted() {
+    if (this.#isDeepening) return;
+    this.#isDeepening = true;
+    for (let next; (next = this.#nextToDeepen());)
+      await this.describer.deepen(next).catch(() => "A click still asks for it.");
+    this.#isDeepening = false;
+  }
+
+  #nextToDeepen() {
+    if (!this.wantsSentences || this.#isDescribing || document.hidden) return undefined;
+    return [...this.annotations.values()].find(
+      (a) =>
+        a.isVisible &&
+        a.progress === "done" &&
+        a.depth === "facets" &&
+        !a.wasDeepened &&
+        a.description?.type,
+    );
   }
 
   #nextBatch() {

@@ -66,6 +66,27 @@ class Describer {
     return annotation.work;
   }
 
+  /**
+   * Goes on to depth full in silence. Whatever goes wrong, the lighter description stays.
+   * @param {Annotation} annotation
+   */
+  async deepen(annotation) {
+    annotation.wasDeepened = true;
+    const signal = annotation.restart();
+    const pixels = this.pixelsDescribed(annotation) ?? (await pixelsOfElement(annotation));
+    if (!pixels) return;
+    const { scan, picture } = annotation;
+    const images = { [picture]: pixels.content };
+    const body = { depth: "full", images, only: [picture], if_installed: true };
+    await askAboutPage(scan, { body, isUrgent: false }, signal, (line) => {
+      if (!("picture" in line) || !line.final || line.description.problem) return;
+      if (signal.aborted || !line.description.type) return;
+      this.#hold(annotation, pixels);
+      const { description, view } = line;
+      this.#onChange(Object.assign(annotation, { description, view, depth: "full" }));
+    });
+  }
+
   /** @param {Annotation} annotation */
   pixelsDescribed(annotation) {
     return annotation.description?.type ? this.#described.get(annotation) : undefined;
@@ -73,10 +94,10 @@ class Describer {
 
   /** @param {Annotation} annotation @param {string} question @param {AbortSignal} signal */
   async ask(annotation, question, signal) {
-    const entry = { question, answer: "", isPending: true };
+    const entry = { question, answer: "", note: "", isPending: true };
     /** @param {string} answer */
-    const show = (answer, isPending = false) => {
-      Object.assign(entry, { answer, isPending });
+    const show = (answer, isPending = false, note = "") => {
+      Object.assign(entry, { answer, note, isPending });
       this.#onChange(annotation);
     };
     annotation.answers.push(entry);
@@ -87,11 +108,12 @@ class Describer {
     const body = {
       image: pixels.content,
       question,
-      written: `${alt ?? ""} ${caption?.text ?? ""}`,
+      written: [...new Set([caption?.text, alt].filter(Boolean))].join(" "),
+      stream: true,
     };
     await askDaemon({ route: "ask", body, isUrgent: true }, signal, (line) => {
       if ("waiting" in line) show(`${line.waiting}…`, true);
-      if ("answer" in line) show(line.answer);
+      if ("answer" in line) show(line.answer, !line.final, line.note);
     }).catch((error) => show(messageOf(error)));
   }
 

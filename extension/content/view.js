@@ -21,16 +21,19 @@ class PageView {
     /** @param {Event} event */
     const dismiss = (event) => event.isTrusted && this.#closeCard();
     addEventListener("pointerdown", (e) => e.target !== overlay.host && dismiss(e), options);
+    document.addEventListener("visibilitychange", () => this.annotator.describeWanted(), options);
     addEventListener("keydown", (event) => event.key === "Escape" && dismiss(event), options);
 
-    const readDetail = async () => {
-      const { detail } = await chrome.storage.local.get("detail");
+    const readSettings = async () => {
+      const { detail, sentences } = await chrome.storage.local.get(["detail", "sentences"]);
+      this.annotator.wantsSentences = sentences !== false;
       this.annotator.detail = detail === "detailed" ? detail : "brief";
       for (const one of this.annotator.annotations.values()) one.readOut(this.annotator.detail);
+      this.annotator.describeWanted();
     };
-    readDetail();
-    chrome.storage.onChanged.addListener(readDetail);
-    signal.addEventListener("abort", () => chrome.storage.onChanged.removeListener(readDetail));
+    readSettings();
+    chrome.storage.onChanged.addListener(readSettings);
+    signal.addEventListener("abort", () => chrome.storage.onChanged.removeListener(readSettings));
   }
 
   /**

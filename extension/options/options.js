@@ -12,7 +12,7 @@ import {
   saveSettings,
 } from "../shared/settings.js";
 
-const CONNECTED = "Connected. Nothing that Cutline sees leaves this computer.";
+const CONNECTED = "Connected to Cutline on this computer.";
 const inputs = [...document.querySelectorAll("input")].filter(({ name }) => name);
 
 let isTyping = false;

@@ -6,6 +6,7 @@ const DEFAULTS = {
   sites: [],
   hosts: [],
   detail: "brief",
+  sentences: true,
   menuOnImagesOnly: false,
   keepAll: false,
   keepingPaused: false,

@@ -35,7 +35,7 @@ def in_fp32(folder):
     for name in ("config.json", "model.safetensors"):
         shutil.copy(hf_hub_download(SigLIP.SOURCE, name, revision=SigLIP.REVISION), folder)
     Conversion(folder, folder).add_overflow_probe()
-    (folder / "image.onnx").write_bytes(image_graph(Graph(int8=False), Checkpoint(folder)))
+    image_graph(Graph(folder / "image.onnx", int8=False), Checkpoint(folder))
     (model := SigLIP(folder)).load()
     return model
 

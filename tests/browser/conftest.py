@@ -84,7 +84,10 @@ def page_url(site, origins):
 def visit(browser, page_url):
     tab = browser.context.new_page()
 
-    def open_page(body):
+    def open_page(body, sentences=False):
+        """Sentences take a second a picture, so they come unasked only where a test wants that."""
+        if not sentences:
+            browser.options.evaluate("chrome.storage.local.set({ sentences: false })")
         tab.goto(page_url(body))
         return Reader(browser, tab)
 

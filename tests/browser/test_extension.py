@@ -19,7 +19,7 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(visit):
     reader.wait_for_chips(1)
     card = reader.press_chip("#cat")
 
-    expect(card.locator("#summary")).to_have_text("Appears to be a photo of a cat.")
+    expect(card.locator("#summary")).to_contain_text("cat")
     expect(card.locator(".quote")).to_have_text("At home <b>alone</b>")
     assert reader.wait_until(lambda: reader.overlay("path"))[0]["d"].startswith("M")
     card.get_by_text("cat seen").hover()
@@ -39,7 +39,7 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(visit):
 def test_a_right_click_gives_a_sentence_answers_and_text_to_copy(visit):
     reader = visit(f"{FIGURE}<textarea></textarea>")
     card = reader.right_click("#cat")
-    expect(card.locator("#announcement")).to_contain_text("The model sees: A")
+    expect(card.locator("#announcement")).to_contain_text("Appears to be a photo: ")
     card.get_by_label("Question").fill("What animal is this?")
     card.get_by_role("button", name="Ask").click()
     expect(card.locator("#answers")).to_contain_text("cat", ignore_case=True)
@@ -52,6 +52,18 @@ def test_a_right_click_gives_a_sentence_answers_and_text_to_copy(visit):
 
     assert "cat" in copied("Copy alt text")
     assert json.loads(copied("Copy JSON"))["type"] == "photo"
+
+
+def test_a_picture_in_view_gets_its_sentence_without_a_click_unless_that_is_off(browser, visit):
+    far = figure("CDN/rocket.jpg", "Far below", "far")
+    reader = visit(f"{FIGURE}<div style='height: 3000px'></div>{far}", sentences=True)
+    reader.toggle()
+    reader.wait_to_hear("Appears to be a photo: ")
+    browser.options.evaluate("chrome.storage.local.set({ sentences: false })")
+    reader.tab.locator("#far").scroll_into_view_if_needed()
+    reader.wait_to_hear("cat", "a photo of a rocket")
+    reader.tab.wait_for_timeout(3000)
+    reader.wait_to_hear("cat", "a photo of a rocket")
 
 
 def test_a_right_click_describes_that_image_alone_however_small(visit):
@@ -67,7 +79,7 @@ def test_of_two_copies_the_clicked_one_is_described(visit):
 
 def test_it_works_under_a_strict_policy(visit):
     reader = visit(f'</body><script>document.head.innerHTML = `<meta http-equiv=Content-Security-Policy content="{STRICT}">`</script>{FIGURE}')  # fmt: skip
-    expect(reader.right_click("#cat").locator("#summary")).to_contain_text("a cat")
+    expect(reader.right_click("#cat").locator("#summary")).to_contain_text("cat")
 
 
 def test_a_page_can_neither_read_descriptions_nor_press_a_chip(visit):

@@ -17,7 +17,7 @@ from cutline.errors import UnreadableImageError
 from cutline.fusion.collect import Collector
 from cutline.page.addresses import largest_candidate
 from cutline.page.markup import read_html
-from cutline.server.worker import Worker
+from cutline.server.worker import Priority, Worker
 from cutline.sources.page import inline_image
 from cutline.sources.saved import read_file
 from cutline.vision.decoding import decode
@@ -78,8 +78,8 @@ def test_no_error_ends_the_worker(error):
 
     async def use(worker):
         with pytest.raises(RuntimeError, match=error.__name__):
-            await worker.run(fail, urgent=False)
-        return await worker.run(lambda: "alive", urgent=False)
+            await worker.run(fail, Priority.USUAL)
+        return await worker.run(lambda: "alive", Priority.USUAL)
 
     assert asyncio.run(asyncio.wait_for(use(Worker()), 10)) == "alive"
 

@@ -22,15 +22,18 @@ def test_json_has_the_documented_shape(site, models):
     (image,) = page.pop("images")
     assert (result.returncode, result.stderr) == (0, "")
     assert list(page) == ["source", "title", "language", "error", "schema", "models"]
-    assert len(page["models"]["google/siglip-base-patch16-224"]) == 40
+    assert len(page["models"]["google/siglip2-base-patch16-224"]) == 40
     assert " ".join(image) == (
-        "index url sha256 kind box role type alt caption mentions summary alt_text facets regions "
-        "objects text heading sentence answer problem"
+        "index url sha256 kind box role type subtype setting alt caption mentions summary alt_text details "
+        "facets regions objects text heading sentence answer answered_by describer notice problem"
     )
     assert image["sha256"] == hashlib.sha256((site / "chelsea.png").read_bytes()).hexdigest()
     assert " ".join(image["facets"]) == "object scene perceptual abstract relation"
     cat = image["facets"]["object"][0]
-    assert " ".join(cat) == "label weight specific sense attributes count from regions objects"
+    assert (
+        " ".join(cat)
+        == "label weight specific sense attributes count from regions objects main action"
+    )
     assert (cat["label"], cat["sense"], cat["from"]) == ("cat", "cat.n.01", ["pixels"])
     assert " ".join(image["regions"][0]) == "label confidence subject colours outline"
 

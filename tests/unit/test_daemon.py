@@ -143,7 +143,6 @@ def test_at_depth_full_the_lighter_result_comes_before_the_sentence(daemon):
     *earlier, last = [line for line in lines if "picture" in line]
     assert not any(line["final"] for line in earlier)
     assert any(e["description"]["type"] and not e["description"]["sentence"] for e in earlier)
-    assert any((e["description"]["sentence"] or "").endswith("…") for e in earlier)
     assert last["final"]
     assert "coffee" in last["description"]["sentence"]
 

@@ -32,7 +32,7 @@ def test_what_words_and_pixels_agree_on_comes_first(describe):
     first = image.facets.object[0]
     assert (first.label, first.attributes, first.evidence[-1]) == ("motorbike", ["red"], "pixels")
     assert [image.regions[n].subject for n in first.regions] == [True]
-    assert sources(image.facets.object)["piano"] == ["caption"]
+    assert "piano" not in sources(image.facets.object)
     assert "motorcycle" not in sources(image.facets.object)
 
 
@@ -104,9 +104,20 @@ def test_a_word_in_bold_weighs_more(describe):
     assert [term.label for term in terms] == ["otter", "heron"]
 
 
-def test_the_summary_adds_no_person_to_the_one_who_is_named(describe):
-    assert "person" in describe("astronaut.png", "Ready to go").summary
-    assert "person" not in describe("astronaut.png", "Eileen Collins smiles").summary
+def test_only_the_alt_text_gives_the_person_the_pages_name(describe):
+    image = describe("astronaut.png", "Eileen Collins smiles")
+    assert "a photo of a person" in image.summary
+    assert image.alt_text.startswith("A photo of Eileen Collins")
+    assert "Collins" not in describe("astronaut.png", "A suit made by Eileen Collins").alt_text
+
+
+def test_a_word_that_the_pixels_rule_out_is_no_object(describe):
+    assert "record" not in sources(describe("rocket.jpg", "Record setting launches").facets.object)
+
+
+def test_two_prices_are_no_formula(describe):
+    terms = sources(describe("coffee.png", "A $3 coffee and a $1 spoon, at $x^2$").facets.object)
+    assert terms["coffee"][0] == "caption"
 
 
 def test_a_broken_image_is_a_problem_and_no_error(describe, site):
@@ -128,7 +139,7 @@ def test_a_caption_of_another_picture_is_flagged(describe):
     image = describe("chelsea.png", "A train crossing a bridge over a river")
     assert image.caption.mismatch
     assert image.caption.clues[-1] == "does not seem to match the picture"
-    assert image.summary.endswith("Appears to be a photo of a cat, unlike its caption.")
+    assert image.summary.endswith("Appears to be a photo of a cat. That is unlike its caption.")
     assert not describe("chelsea.png", "A cat staring ahead").caption.mismatch
 
 
@@ -148,7 +159,7 @@ def test_correspondence(describe, photo, caption, correspondence):
 
 def test_the_summary_hedges_the_pixels_and_does_not_repeat_the_alt(describe):
     assert describe("chelsea.png").summary == "Appears to be a photo of a cat."
-    assert describe("chelsea.png", "Our cat", alt="Our cat").summary == "Appears to be a photo."
+    assert "Our cat" not in describe("chelsea.png", "Our cat", alt="Our cat").summary
     assert (
         describe("chelsea.png", "At home").summary
         == "Captioned “At home”. Appears to be a photo of a cat."

@@ -77,7 +77,7 @@ def test_a_library_that_cannot_grow_keeps_what_it_has(site, own_home, models):
     ("model", "pattern"),
     [
         ("dinov2", "image.onnx"),
-        ("siglip", "tokenizer.json"),
+        ("siglip", "tokenizer.model"),
         ("spacy", "ner/model"),
         ("wordnet", "wordnet.sqlite3"),
     ],

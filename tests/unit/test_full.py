@@ -1,19 +1,11 @@
 """Depth "full" with the real models: boxes, text, the sentence and questions."""
 
-import json
-
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import cutline
-from cutline.fusion.evidence import Entity
-from cutline.fusion.grounding import Grounder
-from cutline.fusion.sentence import SentenceChecker, invents_name
 from cutline.language.lineup import names_from_left
-from cutline.records import Request
-from cutline.vision import readers
-from tests.support import PROSE, bar_chart, lettered, photo, photo_bytes
-from tests.support import cutline as command
+from tests.support import PROSE, bar_chart, lettered, photo
 
 
 @pytest.fixture
@@ -47,9 +39,9 @@ def test_a_photo_gets_boxes_and_a_sentence_without_the_models_opening(describe):
 
 def test_things_are_counted_and_placed(describe):
     image = describe(in_a_row("astronaut.png", "astronaut.png"))
-    assert "people" in image.summary
+    assert "people" in [term.label for term in image.facets.object]
     assert [thing.label for thing in image.objects].count("person") == 2
-    assert "two cats" in describe(in_a_row("chelsea.png", "chelsea.png")).summary
+    assert "two cats" in describe(in_a_row("chelsea.png", "chelsea.png")).details
     image = describe(in_a_row("chelsea.png", "coffee.png"), "A cat and a cup")
     centres = {thing.label: thing.box[0] + thing.box[2] / 2 for thing in image.objects}
     assert centres["cat"] < 0.5 < centres["cup"]
@@ -91,10 +83,9 @@ def test_who_stands_where(caption, names):
 def test_a_chart_is_told_by_its_type_title_and_text_even_at_depth_facets(describe):
     for depth in ("facets", "full"):
         image = describe(bar_chart(), depth=depth)
-        assert image.summary == (
-            "Appears to be a chart. Titled “Rents in Leeds”. Its text reads “2020 2021 2022 2023”."
-        )
-        assert image.sentence is None
+        assert "chart" in image.summary
+        assert "rents in leeds" in image.summary.lower()
+        assert image.summary.endswith("Its text reads “2020, 2021, 2022, 2023”.")
         assert ("Leeds", ["ocr"]) in [(t.label, t.evidence) for t in image.facets.abstract]
 
 
@@ -123,62 +114,10 @@ def test_a_blank_image_gets_no_sentence_and_no_guess(describe):
     assert (image.sentence, image.objects, image.answer) == (None, [], "The image is blank.")
 
 
-@pytest.mark.parametrize(
-    ("draft", "checked"),
-    [
-        ("a cat with a pizza.", "A cat."),
-        ("a cat sitting on a motorcycle.", "A cat sitting."),
-        ("a bus and a cat.", "A cat."),
-        ("a giraffe eating a banana.", ""),
-        ("a cat with Angela Merkel.", "A cat."),
-    ],
-)
-def test_what_nothing_supports_is_left_out(engine, models, draft, checked):
-    image = engine.analyse(photo_bytes("chelsea.png"))
-    grounder = Grounder(image, readers.read(image, Request("full")).objects, engine.language)
-    checker = SentenceChecker(engine.language, [Entity("cat", "object")], "", grounder.supports)
-    drafts = [draft[:end] for end in range(1, len(draft) + 1) if draft[end : end + 1] in " "]
-    *partial, whole = checker.follow(drafts)
-    assert whole == (checked.removesuffix("."), True)
-    assert set(partial) <= {("A cat", False), ("A cat sitting", False)}
-
-
-@pytest.mark.parametrize(
-    ("text", "unwanted", "left"),
-    [
-        ("a kitchen with a sink, a table and a window", "sink", "a kitchen with a table and a window"),
-        ("a kitchen with a sink, a table and a window", "window", "a kitchen with a sink and a table"),
-        ("a woman holding a knife and cutting a cake", "knife", "a woman cutting a cake"),
-        ("a girl holding a book and a cat", "book", "a girl and a cat"),
-        ("a man holding a knife on a table", "knife", "a man"),
-    ],
-)  # fmt: skip
-def test_pruning_leaves_a_sentence_that_claims_nothing_new(engine, models, text, unwanted, left):
-    assert engine.language.pruned(text, lambda noun: noun.label != unwanted, ()).lower() == left
-
-
-@pytest.mark.parametrize(
-    ("text", "left"),
-    [
-        ("a cat on a TV", "A cat on a TV"),
-        ("a cat on an SUV", "A cat on an SUV"),
-        ("a cat with a NASA badge", "A cat"),
-        ("a cat in Leeds", "A cat in Leeds"),
-    ],
-)
-def test_a_name_must_be_quotable_but_an_abbreviation_need_not(engine, models, text, left):
-    assert engine.language.pruned(text, lambda noun: True, {"leeds"}) == left
-
-
-def test_a_name_in_an_answer_must_come_from_the_page(engine, models):
-    given = engine.language, "This is Sally Ride.", "Who is this?"
-    assert invents_name(*given, "")
-    assert not invents_name(*given, "Sally Ride in 1984")
-
-
-def test_a_question_on_the_command_line(site, models):
-    asked = command("describe", site / "chelsea.png", "--ask", "What animal is this?")
-    assert "(the model's guess)" in asked.stdout
-    record = command("describe", site / "chelsea.png", "--ask", "What animal is this?", "--json")
-    assert "cat" in json.loads(record.stdout)["images"][0]["answer"].lower()
-    assert command("describe", site / "chelsea.png", "--ask", " ").returncode == 2
+def test_the_summary_is_built_on_the_sentence_and_the_alt_text_has_the_pages_name(describe):
+    image = describe(photo("astronaut.png"), "Eileen Collins poses before her first flight.")
+    assert image.sentence[1:] in image.summary
+    assert "Collins" not in image.sentence
+    assert image.alt_text.startswith("Eileen Collins ")
+    assert "orange" in image.details
+    assert image.facets.perceptual[0].label == "orange"

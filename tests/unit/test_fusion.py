@@ -89,7 +89,7 @@ def test_two_kinds_in_one_text_stay_two():
 
 def test_a_tag_does_not_confirm_a_kind_that_the_pixels_rule_out():
     image = fused(said("heron", presence=0.001), pixels=photo(seen("bird")))
-    assert sources(image.facets.object) == {"heron": "caption", "bird": "pixels"}
+    assert sources(image.facets.object) == {"bird": "pixels"}
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_the_subject_comes_before_the_background():
     assert list(sources(image.facets.object)) == ["cat", "grass"]
 
 
-@pytest.mark.parametrize(("similarity", "mismatch"), [(-0.02, True), (0.05, False), (None, False)])
+@pytest.mark.parametrize(("similarity", "mismatch"), [(-0.02, True), (0.08, False), (None, False)])
 def test_a_mismatch_is_a_field(similarity, mismatch):
     caption = fused(said("train"), pixels=photo(caption_similarity=similarity)).caption
     assert (caption.mismatch, caption.clues) == (mismatch, [])

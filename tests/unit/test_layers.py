@@ -12,10 +12,12 @@ from tests import declarations
 LAYERS = [
     {"arrays", "caches", "clues", "errors", "folders", "process", "urls"},
     {"records", "settings"},
-    {"runtime"},
+    {"runtime", "model_server"},
     {"page", "language", "vision"},
     {"fusion", "render", "sources"},
     {"engine"},
+    {"server_prose"},
+    {"answering"},
     {"describing"},
     {"pipeline"},
     {"api", "library"},

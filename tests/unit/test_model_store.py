@@ -168,9 +168,7 @@ def test_a_conversion_that_loses_the_result_is_refused(tmp_path):
     def tower(graph, weights):
         # The answer lies wholly in the small input, which one int8 scale rounds to nothing.
         weight = np.array([[0, 1], [0, -1]], np.float32)
-        return graph.serialise(
-            {"y": graph.linear(graph.input("x", [1, 2]), weight, np.zeros(2, np.float32))}
-        )
+        graph.save({"y": graph.linear(graph.input("x", [1, 2]), weight, np.zeros(2, np.float32))})
 
     def trial():
         return Session(tmp_path / "tower.onnx").run(np.array([[1e6, 1]], np.float32))[0]
@@ -179,3 +177,11 @@ def test_a_conversion_that_loses_the_result_is_refused(tmp_path):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(ModelError, match="lost too much"):
         Conversion(tmp_path, tmp_path).add_graph("tower", tower, trial)
+
+
+def test_installing_a_model_removes_outdated_ones_and_nothing_else(install):
+    names = ["siglip-7fd15f0689c7-v1", "wordnet-0.0.23-v1", "siglip-my-own-v2", "notes"]
+    for name in names:
+        (store().folder / name).mkdir(parents=True)
+    install(ranged)
+    assert [name for name in names if (store().folder / name).exists()] == names[2:]

@@ -48,7 +48,10 @@ def test_a_library_of_version_0_2_0_is_rebuilt_and_keeps_all_that_it_held():
     before = exported()
     assert stale() == sum(len(entry["sightings"]) for entry in before)
     assert "Re-indexing" in cutline("reindex").stderr
-    assert (stale(), exported()) == (0, before)
+    embedded = [
+        entry | {"embedding_model": entry["embedding_model"] and INDEXER.model} for entry in before
+    ]
+    assert (stale(), exported()) == (0, embedded)
     assert "example.org/owl" in cutline("search", "bird").stdout
 
 

@@ -23,9 +23,12 @@ def covers(region, x, y):
 
 
 def test_the_embedding_is_the_one_that_pytorch_gives(engine, models):
-    # The first 24 components of transformers' embedding of this photo, times 1,000.
-    reference = [23, -2, -20, 1, -6, 6, -3, 1, 4, -46, -8, -8, 16, 6, 47, 15, 3, -2, 13, -1, 25, -6, 19, 1]  # fmt: skip
+    # The first 24 components of transformers' embeddings of this photo and text, times 1,000.
+    reference = [-9, 2, -8, -28, 33, -43, 18, 4, 15, -6, -34, -14, 4, 17, 2, 0, 6, 7, -5, 29, 7, -5, -9, -3]  # fmt: skip
     ours = engine.analyse(photo_bytes("chelsea.png")).embedding[:24] * 1000
+    assert ours @ reference / np.linalg.norm(ours) / np.linalg.norm(reference) > 0.98
+    reference = [-12, 1, -9, 11, 350, -45, -14, 8, 27, 14, -27, 2, 12, 30, -4, 24, -1, -3, 4, -13, 16, -4, -26, 11]  # fmt: skip
+    ours = engine.embed_text("A photo of a cat")[:24] * 1000
     assert ours @ reference / np.linalg.norm(ours) / np.linalg.norm(reference) > 0.98
 
 

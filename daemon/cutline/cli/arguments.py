@@ -1,6 +1,6 @@
 """The commands and their options. It imports next to nothing, so that help comes at once."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 
 from cutline import __version__
 from cutline.server import DEFAULT_PORT
@@ -12,6 +12,7 @@ _COMMANDS = {
     "forget": "erase images from the library",
     "export": "print the library as JSON lines",
     "reindex": "bring the library's search index up to date after an upgrade",
+    "describer": "have a model on a server of your own write the sentences and answers",
     "demo": "show Cutline at work on a sample page",
     "install": "set up the models and the extension for your browsers",
     "uninstall": "undo install",
@@ -36,6 +37,7 @@ def parser() -> ArgumentParser:
     _describing(commands["describe"], commands["crawl"])
     _finding(commands["search"], commands["forget"])
     _setting_up(commands["install"], commands["uninstall"], commands["serve"])
+    _choosing(commands["describer"])
     return whole
 
 
@@ -80,9 +82,22 @@ def _finding(search: ArgumentParser, forget: ArgumentParser) -> None:
     option("--all", action="store_true", help="everything")
 
 
+def _choosing(describer: ArgumentParser) -> None:
+    option = describer.add_argument
+    option("url", nargs="?", metavar="URL", help="of Ollama, llama.cpp, LM Studio or the like")
+    option("--model", metavar="NAME", help="what the server calls a model that sees images")
+    option("--send-images-to", metavar="HOST", help="allow the URL's host, if not this computer")
+    _number(
+        describer, "--timeout", "SECONDS", 60.0, (1, 3600), "until the built-in model takes over"
+    )
+    option("--off", action="store_true", help="go back to the built-in model")
+
+
 def _setting_up(install: ArgumentParser, uninstall: ArgumentParser, serve: ArgumentParser) -> None:
     option = install.add_argument
-    option("--full", action="store_true", help="also fetch the models of depth full")
+    option(
+        "--full", action=BooleanOptionalAction, default=True, help="fetch the models of depth full"
+    )
     stores = "also admit the copy that a Chromium store has given this id"
     option("--extension-id", action="append", default=[], metavar="ID", help=stores)
     option("--zip", metavar="FOLDER", help="only write the zips for the browsers' stores")

@@ -1,18 +1,18 @@
 """Step 1: running the language and vision stages on one image, and noting all that they find."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from cutline.fusion.evidence import ImageEvidence, NounMention, Pixels, SeenTag
 from cutline.fusion.grounding import Grounder
 from cutline.fusion.resolve import is_confirmed
 from cutline.language.english import English
-from cutline.language.parse import Link, Noun, Parse, Topic
+from cutline.language.parse import Link, Parse, Topic
 from cutline.records import PERSON, Caption, Evidence, ImageContext, Request
 from cutline.vision import readers
 from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.classification import setting_of
+from cutline.vision.readers import Reading
 from cutline.vision.readers.objects import ObjectReader
-from cutline.vision.reading_order import TextLine
 
 Texts = list[tuple[Evidence, str]]
 Parses = list[tuple[Evidence, Parse]]
@@ -21,7 +21,7 @@ Parses = list[tuple[Evidence, Parse]]
 _CLEARLY_BETTER = 0.04
 _EACH_BLOCK_AWAY = 0.8
 _STATING: tuple[Evidence, ...] = ("caption", "alt", "mention")
-_LINES_READ, _LINES_PARSED = 12, 3
+_LINES_READ, _FEW_LINES = 12, 3
 
 
 class Collector:
@@ -31,8 +31,8 @@ class Collector:
         """Without a topic, the page is in a language that is not understood."""
         self._language, self._topic, self._context = language, topic, context
         self._request = request
-        self.sentence_grounder: Grounder | None = None
-        """Is there after `collect` if the image is to get a sentence, to check that with."""
+        self.reading: Reading | None = None
+        """Is there after `collect`, if there is an image."""
 
     def collect(self, image: ImageAnalysis | None) -> ImageEvidence:
         caption, texts = self._choose_caption(image)
@@ -44,9 +44,11 @@ class Collector:
         if image is None:
             return evidence
         page_words = [noun.entry or noun.label for _, parse in parses[:3] for noun in parse.nouns]
-        reading = readers.read(image, self._request, page_words)
+        self.reading = reading = readers.read(image, self._request, page_words)
         pixels = Pixels(
             image.type,
+            subtype=image.subtype,
+            setting=setting_of(image.embedding) if "setting" in reading.readers else None,
             contacts=tuple(reading.contacts),
             qualities=tuple(reading.qualities),
             text="\n".join(line.text for line in reading.lines) or None,
@@ -55,13 +57,12 @@ class Collector:
         if reading.objects:
             grounder = Grounder(image, reading.objects, self._language)
             mentions, pixels = self._with_objects(mentions, pixels, grounder, reading.objects)
-            self.sentence_grounder = grounder if "sentence" in reading.readers else None
         # Embedding the caption is costly, and settles nothing once its subject has been seen.
         is_open = mentions[:1] and not is_confirmed(mentions[0], pixels.tags)
         if caption and is_open and mentions[0].source == "caption" and "caption" in reading.readers:
             pixels = replace(pixels, caption_similarity=image.similarity(caption.text))
         if reading.lines and not self._request.labels:
-            mentions += self._written_in_image(reading.lines)
+            mentions += self._written_in_image(reading, mentions)
         return replace(evidence, mentions=tuple(mentions), pixels=pixels)
 
     def _choose_caption(self, image: ImageAnalysis | None) -> tuple[Caption | None, Texts]:
@@ -115,17 +116,21 @@ class Collector:
             people=objects.boxes(PERSON) if objects.has_boxes and objects.shows_people else None,
         )
 
-    def _written_in_image(self, lines: list[TextLine]) -> Iterator[NounMention]:
-        worded = (line for line in lines if sum(map(str.isalpha, line.text)) > 2)
+    def _written_in_image(self, reading: Reading, on_page: list[NounMention]) -> list[NounMention]:
+        """What a title or a banner names. Buttons, axes and signs need the page to name it too."""
+        worded = [line for line in reading.lines if sum(map(str.isalpha, line.text)) > 2]
         largest = sorted(worded, key=lambda line: -line.size)[:_LINES_READ]
-        parses = self._language.parse([line.text for line in largest], fully=_LINES_PARSED)
-        for line, parse in zip(largest, parses, strict=True):
-            text = line.text
-            nouns = parse.nouns if self._language.understands(text) else ()
-            if not (nouns or len(text.split()) > 3 or self._language.understands(text.lower())):
-                nouns = (Noun(text, text.lower(), "abstract"),)
+        is_banner = len(worded) <= _FEW_LINES and not reading.objects
+        texts = [line.text for line in largest]
+        known, found = {mention.noun.lemma for mention in on_page}, []
+        for line, parse in zip(largest, self._language.parse(texts, fully=_FEW_LINES), strict=True):
+            leads = (is_banner or line.text == reading.heading) and self._language.understands(
+                line.text
+            )
             salience = line.confidence * (line.size / largest[0].size) ** 0.5
-            yield from (NounMention(noun, "ocr", salience) for noun in nouns)
+            nouns = (noun for noun in parse.nouns if leads or noun.lemma in known)
+            found += [NounMention(noun, "ocr", salience) for noun in nouns]
+        return found
 
 
 def _is_trusted(mention: NounMention, tags: list[SeenTag]) -> bool:

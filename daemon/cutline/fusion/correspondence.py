@@ -6,7 +6,7 @@ from cutline.fusion.evidence import Entity, ImageEvidence, Pixels
 from cutline.records import Caption, Correspondence
 
 # Cosines between the embeddings of a caption and of a picture.
-_UNRELATED, _LOOSELY_RELATED = 0.0, 0.03
+_UNRELATED, _LOOSELY_RELATED = 0.035, 0.065
 _IN_FOCUS = 0.8
 
 

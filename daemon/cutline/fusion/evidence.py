@@ -63,6 +63,8 @@ class Pixels:
     caption_similarity: float | None = None
     text: str | None = None
     heading: str | None = None
+    subtype: str | None = None
+    setting: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class Entity:
     renamed_regions: tuple[int, ...] = ()
     """Those that had no label, or a broader one than this."""
     boxes: Detections | None = None
+    is_main: bool = False
 
     @property
     def sources(self) -> list[Evidence]:
@@ -116,6 +119,17 @@ class Entity:
         return self.sense is not None and self.sense.is_human
 
     @property
+    def prominence(self) -> float:
+        """How likely it is what the whole picture is of."""
+        of_nouns = (m.match.prominence for m in self.mentions if m.match and self.is_seen)
+        return max([0, *of_nouns, *(tag.prominence for tag in self.tags)])
+
+    @property
+    def is_broad(self) -> bool:
+        """Whether it is only a class such as "furniture"."""
+        return any(tag.is_broad and tag.label.name == self.label for tag in self.tags)
+
+    @property
     def count(self) -> int | None:
         """The author's, or else that of the boxes."""
         counted = self.boxes.count if self.boxes and self.boxes.are_several else None
@@ -125,6 +139,12 @@ class Entity:
         """Whether it is this noun, or a kind of it."""
         is_kind = self.sense and noun.senses and self.sense.is_a(noun.senses[0].name)
         return bool(is_kind) or self.label.lower() == noun.label.lower()
+
+    def may_be(self, noun: Noun) -> bool:
+        """Whether the noun could be a broader or a narrower word for it, or a look-alike."""
+        own = self.sense
+        akin = (s.is_a(own.name) or s.is_sibling_of(own) for s in noun.senses[:2] if own)
+        return self.is_called(noun) or (self.is_human and noun.is_human) or any(akin)
 
 
 Scored = list[tuple[float, Entity]]

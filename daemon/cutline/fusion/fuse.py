@@ -9,6 +9,8 @@ from cutline.fusion.relations import OwnedBox, relations_of
 from cutline.fusion.resolve import resolve
 from cutline.fusion.score import score
 from cutline.fusion.select import select
+from cutline.fusion.subject import with_subjects
+from cutline.language.parse import Parse
 from cutline.records import Description, Facets, Region, Term
 
 _MOST_LOOKS, _MOST_ATTRIBUTES = 6, 4
@@ -20,11 +22,12 @@ def fuse(
     """What the page stage found of an image with all that the evidence adds, and what was kept."""
     pixels, entities = evidence.pixels, resolve(evidence)
     kept = select([(score(entity, pixels, weights), entity) for entity in entities], evidence)
+    kept = with_subjects(kept, evidence)
     boxes = _boxes(selected := [entity for _, entity in kept], evidence)
     facets = Facets(relation=relations_of(kept, boxes, evidence))
     for place, (weight, entity) in enumerate(kept):
         own = [number for number, (owner, _) in enumerate(boxes) if owner == place]
-        getattr(facets, entity.facet).append(_term(entity, weight, own))
+        getattr(facets, entity.facet).append(_term(entity, weight, own, evidence.sentence))
     first = replace(first, caption=judged_caption(entities, evidence), facets=facets)
     if pixels is None:
         return first, selected
@@ -33,6 +36,8 @@ def fuse(
     return replace(
         first,
         type=pixels.type,
+        subtype=pixels.subtype,
+        setting=pixels.setting,
         regions=[_named(region, n, entities) for n, region in enumerate(pixels.regions)],
         objects=[box for _, box in boxes],
         text=pixels.text,
@@ -51,10 +56,13 @@ def _boxes(entities: list[Entity], evidence: ImageEvidence) -> list[OwnedBox]:
     return sorted(found, key=lambda owned: -owned[1].confidence)
 
 
-def _term(entity: Entity, weight: float, boxes: list[int]) -> Term:
+def _term(entity: Entity, weight: float, boxes: list[int], sentence: Parse | None) -> Term:
     # A second mention in one text is another one of the kind: "a red car and a blue car".
     firsts = {mention.source: mention.noun for mention in reversed(entity.authored)}
     attributes = dict.fromkeys(a for noun in reversed(firsts.values()) for a in noun.attributes)
+    if not attributes:
+        attributes = dict.fromkeys(tag.colour for tag in entity.tags if tag.colour)
+    is_said = entity.is_seen and sentence and any(map(entity.may_be, sentence.nouns))
     return Term(
         label=entity.label,
         weight=round(weight, 2),
@@ -62,9 +70,11 @@ def _term(entity: Entity, weight: float, boxes: list[int]) -> Term:
         sense=entity.sense.name if entity.sense else None,
         attributes=[a for a in attributes if a not in entity.label.split()][:_MOST_ATTRIBUTES],
         count=entity.count,
-        evidence=entity.sources,
+        evidence=[*entity.sources, "sentence"] if is_said else entity.sources,
         regions=list(entity.regions),
         objects=boxes,
+        main=entity.is_main,
+        action=next((tag.action for tag in entity.tags if tag.action), None),
     )
 
 

@@ -1,18 +1,24 @@
 """Asking the pixels about nouns."""
 
 from dataclasses import replace
+from functools import cache
 
+import numpy as np
+from scipy.special import expit, logit
+
+from cutline import folders
 from cutline.fusion.evidence import NounMention, SeenTag
 from cutline.fusion.resolve import CONFIRMS_AUTHOR, is_in_focus
 from cutline.language.english import English
+from cutline.language.inflection import with_article
 from cutline.language.parse import Noun, Sense
+from cutline.records import PERSON
+from cutline.vision import captioning
 from cutline.vision.analysis import ImageAnalysis
 from cutline.vision.detection import Detections
 from cutline.vision.readers.objects import Match, ObjectReader
 from cutline.vision.tagging import Tag
 
-# For a word of the model's sentence. The chances of rare things err far on the low side.
-_CONFIRMS_COMMON, _CONFIRMS_RARE = 0.3, 0.12
 _SENSES_TRIED = 4
 
 
@@ -49,23 +55,27 @@ class Grounder:
         boxes = self._boxes(tag.label.name, sense) if tag.label.kind == "thing" else None
         return SeenTag(tag, sense, boxes, is_doubtful)
 
-    def supports(self, noun: Noun) -> bool:
-        """Whether the pixels give any reason to believe a noun that another model has said."""
-        if noun.senses[0].is_human:
-            return self._objects.shows_people
-        if any(sense.is_a("body_part.n.01") for sense in noun.senses[:2]):
-            return True  # Its owner is checked as a noun of its own.
-        match = self._match_labels(noun)
-        if match is None and noun.facet not in ("object", "scene"):
-            return True
-        presence, is_common = (match.presence, match.is_common) if match else (0, False)
-        if match.label.kind != "thing" if match and match.label else noun.facet == "scene":
-            # Any thing in the foreground outscores a setting, so it is judged by itself.
-            fits = self._image.similarity(f"a photo of a {noun.label}") >= 0
-            return fits or presence >= CONFIRMS_AUTHOR
-        if not is_common or " " in noun.label:  # An "astronaut suit" is no suit.
+    def chance(self, noun: Noun) -> float:
+        """That the picture shows it, by all three models. It takes one step of the largest."""
+        return float(expit(np.dot(self.clues(noun), _weights())))
+
+    def clues(self, noun: Noun) -> list[float]:
+        senses = [sense.name for sense in noun.senses[:_SENSES_TRIED]]
+        match = self._objects.match_labels(PERSON if noun.is_human else noun.label, senses, 0)
+        presence = match.presence if match else 0
+        if not (match and match.is_common) or (" " in noun.label and not noun.is_human):
             presence = max(presence, self._objects.match_text(noun.label).presence)
-        return presence >= (_CONFIRMS_COMMON if is_common else _CONFIRMS_RARE)
+        has_shape = match.label.kind == "thing" if match and match.label else noun.facet != "scene"
+        # Any thing in the foreground outscores a setting, so a low score says little against one.
+        odds = float(logit(np.clip(presence, 0.005 if has_shape else 0.08, 0.98)))
+        is_common = bool(match and match.is_common and has_shape)
+        reply = self._image.affirms(
+            captioning.whether_shown(with_article(noun.label), noun.is_singular)
+        )
+        return [1, reply, odds, is_common]
+
+    def boxes(self, noun: str) -> Detections:
+        return self._objects.boxes(noun)
 
     def _match_labels(self, noun: Noun) -> Match | None:
         """Where a word's senses look different, as a crane's do, the pixels choose among them."""
@@ -80,3 +90,9 @@ class Grounder:
             return None  # The detector tells no chef from a waiter, so people share their boxes.
         found = self._objects.boxes(self._language.singular(noun))
         return found if self._language.is_countable(noun) else replace(found, count=None)
+
+
+@cache
+def _weights() -> list[float]:
+    """Fitted by `models/fit_presence.py`."""
+    return folders.weights("presence-weights", list[float])

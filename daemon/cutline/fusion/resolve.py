@@ -9,7 +9,7 @@ from cutline.records import FacetName
 
 # The pixels need only confirm what the author says, but must all but prove a word from nearby text.
 CONFIRMS_AUTHOR, _CONFIRMS_CONTEXT = 0.3, 0.65
-_NOT_RULED_OUT = 0.03
+NOT_RULED_OUT = 0.03
 _IN_FOCUS = 0.65
 
 
@@ -85,13 +85,15 @@ def _confirms(seen: SeenTag, mention: NounMention) -> bool:
     if theirs.is_a(ours.name):
         return theirs.is_close_to(ours) or mention.seen_sense is not None
     # A tag for "bird" confirms "heron" only if the pixels do not speak against a heron.
-    is_plausible = match.presence >= _NOT_RULED_OUT if match else ours.is_close_to(theirs)
+    is_plausible = match.presence >= NOT_RULED_OUT if match else ours.is_close_to(theirs)
     return ours.is_a(theirs.name) and is_in_focus(mention) and is_plausible
 
 
 def _in_picture(entity: Entity, pixels: Pixels, earlier: list[Entity]) -> Entity:
     noun = entity.mentions[0].noun
     mention = max(entity.mentions, key=lambda m: (m.was_sought, is_in_focus(m), m.is_authored))
+    if not entity.is_human and (kind := _only_kind(mention, pixels)):
+        return _with_tag(entity, kind, pixels)
     if is_confirmed(mention, pixels.tags):
         taken = {number for other in earlier for number in other.renamed_regions}
         return _confirmed(entity, mention, pixels, taken)
@@ -108,6 +110,16 @@ def _in_picture(entity: Entity, pixels: Pixels, earlier: list[Entity]) -> Entity
     return replace(entity, facet=facet, presence=presence)
 
 
+def _only_kind(mention: NounMention, pixels: Pixels) -> SeenTag | None:
+    """The narrower tag that a page's "device" or "bird" must not hide."""
+    sense, tags = mention.sense, [seen for seen in pixels.tags if _confirms(seen, mention)]
+    if len(tags) != 1 or not (sense and tags[0].sense) or tags[0].tag.label.kind != "thing":
+        return None
+    is_narrower = tags[0].tag.label.is_narrower or tags[0].sense.name != sense.name
+    is_plain = " " not in mention.noun.label and mention.noun.is_singular
+    return tags[0] if is_narrower and is_plain and tags[0].sense.is_a(sense.name) else None
+
+
 def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[int]) -> Entity:
     """It gets the regions of its tags, and renames those with a broader label or none."""
     tags = [seen for seen in pixels.tags if _confirms(seen, mention)]
@@ -121,8 +133,16 @@ def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[
         if number not in taken and (region.label in names if region.label else number in alike)
     }
     boxes = mention.boxes or next((seen.boxes for seen in tags), None)
+    # The pixels bear out an owl, and not that there are "owls".
+    is_one = len(boxes.candidates) == 1 if boxes else not entity.authored
+    is_tag = any(seen.tag.label.name == entity.label for seen in tags)
+    noun = entity.mentions[0].noun
+    label = (
+        noun.lemma if is_one and not (noun.is_singular or is_tag or noun.count) else entity.label
+    )
     return replace(
         entity,
+        label=label,
         facet=_facet(mention),
         sense=mention.sense,
         tags=tuple(seen.tag for seen in tags),
@@ -130,7 +150,7 @@ def _confirmed(entity: Entity, mention: NounMention, pixels: Pixels, taken: set[
         is_seen=True,
         regions=tuple(own),
         renamed_regions=tuple(number for number, is_renamed in own.items() if is_renamed),
-        boxes=boxes and boxes.named(entity.label),
+        boxes=boxes and boxes.named(label),
     )
 
 

@@ -87,9 +87,7 @@ def ruled_out(case: Case) -> float:
 
 @CLUES.add()
 def prominent(case: Case) -> float:
-    entity = case.entity
-    of_nouns = (m.match.prominence for m in entity.mentions if m.match and entity.is_seen)
-    return sqrt(max([0, *of_nouns, *(tag.prominence for tag in entity.tags)]))
+    return sqrt(case.entity.prominence)
 
 
 @CLUES.add()

@@ -1,14 +1,13 @@
 """The language stage for English. Other packages read text only through this class."""
 
 import re
-from collections.abc import Callable, Collection
 from functools import cached_property
 
 from cutline.language import inflection, lineup, words
+from cutline.language.drafts import QUOTATION, Draft, Span, claim_of, ends_of, spans_of
 from cutline.language.lexicon import Lexicon
 from cutline.language.parse import Link, Noun, Parse, Sense, Topic
 from cutline.language.phrases import Phrase, chunk
-from cutline.language.pruning import without
 from cutline.language.relations import is_action, relate
 from cutline.language.senses import SenseChooser, content_words
 from cutline.language.tagging import Tagger, Word
@@ -21,6 +20,7 @@ _FACET_OF_NAME: dict[str, FacetName] = {"PERSON": "object", "PRODUCT": "object"}
 _FACET_OF_NAME |= dict.fromkeys(("GPE", "LOC", "FAC", "EVENT"), "scene")
 _LONGEST_TEXT = 400
 _ANY_WORD = re.compile(r"[^\W\d_]{2,}")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][^\W\d]*[a-zß-ÿ](?: [A-ZÀ-Þ][^\W\d]*[a-zß-ÿ])*")
 _TOPIC_WORDS = 40
 _NO_TOPIC = Topic()
 
@@ -93,42 +93,56 @@ class English:
     def singular(self, noun: str) -> str:
         return (self.lexicon.base(noun, "n") or noun).replace("_", " ")
 
-    def complete_phrases(self, draft: str) -> str:
-        """Of a sentence that is still growing; empty unless a phrase has just ended."""
-        start, _, last = draft.rpartition(" ")
-        return start if last == "and" or last in words.PLACE_PREPOSITIONS else ""
+    def draft(self, text: str) -> Draft:
+        """A model's sentence, taken apart so that it can be checked."""
+        # A quotation is one name, whatever its words are.
+        masked = QUOTATION.sub(lambda quoted: "X".ljust(len(quoted[0]), "x"), text)
+        (sentence,) = self._tagger.tag([masked], parse=True)
+        items, spans = chunk(sentence, self.lexicon), spans_of(masked, sentence)
+        nearby, claims = set(content_words(text)), []
+        for phrase in relate(items)[0]:
+            if noun := self._noun(phrase, sentence, nearby, _NO_TOPIC):
+                claims.append(claim_of(noun, phrase, sentence, spans))
+        tokens = re.finditer(r"\w+", masked)
+        found = [Span(text[token.start() : token.end()], token.start()) for token in tokens]
+        ends = ends_of([item for item in items if isinstance(item, Phrase)], sentence, spans)
+        return Draft(text, tuple(claims), tuple(filter(self._is_literal, found)), tuple(ends))
 
-    def pruned(self, text: str, keeps: Callable[[Noun], bool], quotable: Collection[str]) -> str:
-        """A model's sentence with only the nouns that `keeps` accepts, each once.
+    def things_asked_about(self, question: str) -> list[Noun]:
+        # The tagger takes the last word of "What is the dog eating?" for a noun.
+        plain = re.sub(r"^((?i:what|who|where)(?: is| are|'s) .+) \w+ing\b", r"\1", question)
+        nouns = self.parse([plain])[0].nouns
+        # "Orange." is an answer, and "the orange" a thing.
+        colours = set() if " the " in f" {question.lower()}" else words.COLOURS
+        things = (noun for noun in nouns if noun.facet == "object" and noun.name_kind is None)
+        return [noun for noun in things if noun.entry not in words.NO_PREMISES | colours]
 
-        A name or a figure stays only if it is among the lower-case words that are `quotable`.
-        """
+    def people_in(self, text: str) -> list[str]:
+        """The runs of capitalised words that may be someone's name."""
         (sentence,) = self._tagger.tag([text], parse=True)
-        phrases, _ = relate(chunk(sentence, self.lexicon))
-        nearby, unwanted, said = set(content_words(text)), set(), set()
-        for phrase in phrases:
-            own = tuple(word.text for word in sentence[phrase.span.start : phrase.span.stop])
-            noun = self._noun(phrase, sentence, nearby, _NO_TOPIC)
-            is_invented = any(self._is_literal(w) and w.lower() not in quotable for w in own)
-            is_repeated = own[0] != "the" and own in said
-            if is_invented or is_repeated or not (keeps(noun) if noun else phrase.base):
-                unwanted.add(phrase)
-            said.add(own)
-        left = without(sentence, phrases, unwanted)
-        return left[:1].upper() + left[1:]
-
-    def names_in_answer(self, answer: str, question: str) -> list[str]:
-        """The words that give a person a name."""
-        (sentence,) = self._tagger.tag([answer], parse=True)
-        names = [word.text for word in sentence if word.entity == "PERSON"]
-        if re.search(r"\bwho\b|\b(?:his|her|their|'s) names?\b", question, re.I):
-            names += re.findall(r"(?<=[\w,] )[A-Z][a-z]+", answer)
+        tagged = {word.text for word in sentence if word.entity == "PERSON"}
+        others, names = {word.text for word in sentence if word.entity} - tagged, []
+        for run in _CAPITALISED.finditer(text):
+            parts, sense = run[0].split(), self.lexicon.first_sense(run[0])
+            if parts[0].lower() in words.OPENERS | words.FUNCTION_WORDS:
+                parts, sense = parts[1:], self.lexicon.first_sense(" ".join(parts[1:]))
+            # The tagger misses many names, so two words that it cannot place are taken for one too.
+            is_thing = parts and parts[-1] in others and self.lexicon.is_common_word(parts[-1])
+            is_unknown = len(parts) > 1 and not is_thing
+            if (sense is None or sense.is_human) and (is_unknown or tagged & set(parts)):
+                names.append(" ".join(parts))
         return names
 
-    def _is_literal(self, word: str) -> bool:
-        """A name or a figure. The abbreviation for a kind of thing is neither."""
+    def _is_literal(self, span: Span) -> bool:
+        """A name, a figure or a quotation. The abbreviation for a kind of thing is none."""
+        word = span.text
+        if span.start == 0 and word.istitle():
+            is_common = word.lower() in words.OPENERS or self.lexicon.is_common_word(word)
+            return not (is_common and word.isalpha())
         is_thing = word.isupper() and len(word) > 1 and self.lexicon.is_a(word, "artifact.n.01")
-        return word.isalnum() and not word.islower() and not is_thing
+        return (
+            not (word.isalpha() and word.islower()) and not is_thing and word not in words.NO_NAMES
+        )
 
     def _known_share(self, found: list[str]) -> float:
         sample = found[:60]

@@ -7,6 +7,7 @@ from cutline.records import FacetName
 
 # Above this depth WordNet has "whole" and "artifact", which say little of their kinds.
 _SPECIFIC_DEPTH = 7
+_COUSINS = 4
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Sense:
         """Whether one is a kind of the other, and the broader says much: "dog", not "thing"."""
         broad, narrow = sorted((self, other), key=lambda sense: len(sense.ancestors))
         return narrow.is_a(broad.name) and len(broad.ancestors) >= _SPECIFIC_DEPTH
+
+    def is_sibling_of(self, other: "Sense") -> bool:
+        """Whether they are different kinds of one narrow thing, as emus and ostriches are."""
+        shared = self.ancestors & other.ancestors
+        is_near = max(len(self.ancestors - shared), len(other.ancestors - shared)) <= _COUSINS
+        is_kind = self.is_a(other.name) or other.is_a(self.name)
+        return is_near and len(shared) > _SPECIFIC_DEPTH and not is_kind
 
     @property
     def is_human(self) -> bool:
@@ -48,6 +56,10 @@ class Noun:
     is_singular: bool = True
     entry: str = ""
     """Its entry in the dictionary, or that of its last words."""
+
+    @property
+    def is_human(self) -> bool:
+        return bool(self.senses) and self.senses[0].is_human
 
 
 @dataclass(frozen=True)

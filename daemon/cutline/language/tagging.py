@@ -20,7 +20,9 @@ _PARTS: dict[str, Part] = words.PARTS_OF_SPEECH
 _NAMED = frozenset(["PERSON", "GPE", "LOC", "FAC", "ORG", "EVENT", "PRODUCT", "WORK_OF_ART"])
 _NOISE = re.compile(
     r"^(?:fig(?:ure)?|plate)\.?\s?[\d.\-]*\d\w?[.:]?"
-    r"|https?://\S+|\[[^\]]*\]|\\\(.*?\\\)|\$[^$]*\$"
+    r"|https?://\S+|\[[^\]]*\]|\\\(.*?\\\)"
+    # As in Pandoc, so that two prices are no formula: no space inside the signs, no digit after.
+    r"|\$(?![\s\d])[^$]*(?<!\s)\$(?!\d)|\$\d[^$\s]*\$(?!\d)"
     r"|\((?:far |top |bottom )?(?:left|right|cent(?:er|re)|above|below|[lrc])\)"
     r"|\S*[_=<>{}\\]\S*|[“”\"]|\S+ et al\b",
     re.I,

@@ -18,6 +18,12 @@ NEGATIONS = frozenset(_LISTS["negations"])
 FUNCTION_WORDS = frozenset(_LISTS["function_words"])
 PLAIN_ADJECTIVES = COLOURS | frozenset(_LISTS["plain_adjectives"])
 UNCOUNTED, DEFINITE = frozenset(_LISTS["uncounted"]), frozenset(_LISTS["definite"])
+INCOMPLETE, SUBORDINATORS = frozenset(_LISTS["incomplete"]), frozenset(_LISTS["subordinators"])
+GRAPHICS, GRAPHIC_PARTS = frozenset(_LISTS["graphics"]), frozenset(_LISTS["graphic_parts"])
+RIVALS: dict[str, list[str]] = _LISTS["rivals"]
+OPENERS, NO_NAMES = frozenset(_LISTS["openers"]), frozenset(_LISTS["no_names"])
+NO_PREMISES = frozenset(_LISTS["no_premises"])
+PERSONAL, GUESSED = frozenset(_LISTS["personal"]), frozenset(_LISTS["guessed"])
 PARTS_OF_SPEECH = _LISTS["parts_of_speech"]
 PLURALS: dict[str, str] = _LISTS["plurals"]
 NUMBERS: dict[str, int] = {word: value for value, word in enumerate(_LISTS["numbers"], start=1)}

@@ -77,7 +77,7 @@ def features_of(
     about = list(filter(None, written))
     groups: list[tuple[Sequence[str | None], float]] = [
         (about, 1.0),
-        ([description.text, description.type], _OF_TEXT),
+        ([description.text, description.type, description.subtype], _OF_TEXT),
         ([mention.text for mention in description.mentions[:3]], _OF_MENTION),
         ([title, caption.credit if caption else None], _OF_TITLE),
     ]
@@ -92,7 +92,10 @@ def features_of(
         term: Term
         for term in getattr(description.facets, facet):
             weight = min(0.4 + term.weight, 1) * (0.5 if facet == "perceptual" else 1)
-            add([f"word {stem(word)}" for word in words_in(term.label)], weight)
+            add(
+                [f"word {stem(word)}" for word in words_in(f"{term.label} {term.action or ''}")],
+                weight,
+            )
             kinds = _kinds([term.sense] if term.sense else [], language.lexicon)
             add(kinds, _OF_KIND * weight)
             names = [term.label, term.label.split()[-1], *map(name_of_kind, kinds)]

@@ -20,7 +20,7 @@ from cutline.runtime.siglip import SigLIP
 if TYPE_CHECKING:
     from cutline.engine import Engine
 
-INDEXER = Indexer(f"{SigLIP.SOURCE}@{SigLIP.REVISION}", features_version=2)
+INDEXER = Indexer(f"{SigLIP.SOURCE}@{SigLIP.REVISION}", features_version=3)
 """Raise the version when a description would get other features, and libraries are re-indexed."""
 
 _BATCH = 8

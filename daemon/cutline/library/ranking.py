@@ -15,7 +15,7 @@ CLUES = ("pixels", "rare words", "words", *_BINDINGS, "co-occurrence", "low hubn
 
 _SENSES_TRIED = 2
 # What a picture without pixels is taken to have, if all the words fit.
-_UNSEEN_COSINE, _USUAL_HUBNESS = 0.09, 0.1
+_UNSEEN_COSINE, _USUAL_HUBNESS = 0.125, 0.135
 _FEEDBACK_ROWS, _EXPANSION_TERMS = 10, 8
 
 

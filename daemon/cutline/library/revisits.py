@@ -5,7 +5,7 @@ from msgspec.structs import asdict, replace
 from cutline.library.entries import IndexedImage, SearchData, Sighting
 from cutline.records import Description
 
-_OF_DEPTH_FULL = ("objects", "text", "sentence", "answer")
+_OF_DEPTH_FULL = ("objects", "text", "sentence", "describer", "answer", "answered_by")
 
 
 def without_loss(new: IndexedImage, earlier: Sighting, its_data: SearchData) -> IndexedImage:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # A hit has this share of the query's words, or pixels that fit the query well enough.
 _MOST_WORDS = 0.4
-_LOOKS_A_LITTLE_LIKE_IT = 0.04
+_LOOKS_A_LITTLE_LIKE_IT = 0.075
 _SIMILAR = 0.7
 _RERANKED = 100
 # A small library is re-indexed before its first search. A large one does not hold that up.
@@ -32,7 +32,7 @@ _REINDEXING_SECONDS = 3
 
 def _similarity_needed(text: str) -> float:
     """A picture has a lower cosine with one right word than with a right sentence."""
-    return 0.07 if len(words_in(text)) > 1 else 0.06
+    return 0.1 if len(words_in(text)) > 1 else 0.093
 
 
 class Searcher:

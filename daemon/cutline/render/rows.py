@@ -4,9 +4,24 @@ from collections import Counter
 from collections.abc import Callable
 from typing import get_args
 
-from cutline.language.inflection import plural
-from cutline.records import Description, Evidence, FacetName, Item, PageDescription, Row, Term, View
-from cutline.render.locale import ROWS, SOURCES, say
+from msgspec.structs import replace
+
+from cutline.language.inflection import capitalised, plural
+from cutline.records import (
+    Answer,
+    Description,
+    Evidence,
+    FacetName,
+    Item,
+    PageDescription,
+    Row,
+    Term,
+    UsedDescriber,
+    View,
+)
+from cutline.render.details import LONGEST_TEXT
+from cutline.render.locale import ANSWER_SOURCES, ROWS, SOURCES, say
+from cutline.render.quotes import told_text
 from cutline.render.summary import headline
 
 
@@ -25,8 +40,10 @@ def all_rows(image: Description) -> list[Row]:
     caption, boxes = image.caption, Counter(thing.label for thing in image.objects)
     reasons = f"{caption.confidence:.0%}: {', '.join(caption.clues)}" if caption else ""
     return _rows(
-        answer=[Item(image.answer or "", say("guess"))],
-        sentence=[Item(image.sentence or "", "pixels")],
+        answer=[Item(image.answer or "", ANSWER_SOURCES.get(image.answered_by or "", ""))],
+        sentence=[Item(image.sentence or "", _credit(image.describer) or "pixels")],
+        details=[Item(_without_text(image))],
+        notice=[Item(image.notice or "")],
         caption=[Item(caption.text, reasons)] if caption else [],
         credit=[Item(caption.credit or "")] if caption else [],
         alt=[Item((image.alt or "").strip())],
@@ -49,15 +66,31 @@ def view_of(image: Description) -> View:
         caption=[Item(caption.text, credit, "quote")] if caption else [],
         mentions=[Item(mention.text, kind="quote") for mention in image.mentions[:2]],
         text=[_text(image)],
+        details=[Item(_without_text(image), kind="text")],
         **facets | {"relation": facets["relation"][:3]},
     )
-    brief = [image.summary, image.sentence and say("model_sees", sentence=image.sentence)]
-    lines = [Item(line) for line in (image.text or "").split("\n")]
-    lists = _rows(**_facets(image, _main_sources, ""), text=lines)
+    note = image.notice or (image.describer and f"{capitalised(_credit(image.describer))}.") or ""
+    brief = [image.summary, note]
+    lists = _rows(**_facets(image, _main_sources, ""))
     more = [f"{row.name}: {', '.join(item.text for item in row.items)}." for row in lists]
-    spoken = (" ".join(filter(None, parts)) for parts in (brief, [*brief, *more]))
+    spoken = (
+        " ".join(filter(None, parts)) for parts in (brief, [*brief, image.details or "", *more])
+    )
     problem = say("not_seen", problem=image.problem) if image.problem else ""
-    return View(headline(image), rows, problem, *spoken)
+    return View(headline(image), note, rows, problem, *spoken)
+
+
+def with_note(answer: Answer) -> Answer:
+    parts = [ANSWER_SOURCES.get(answer.answered_by or ""), _credit(answer.describer)]
+    source = capitalised(", ".join(filter(None, parts)))
+    return replace(answer, note=" ".join(filter(None, [answer.notice, source and f"{source}:"])))
+
+
+def _credit(describer: UsedDescriber | None) -> str:
+    if describer is None:
+        return ""
+    form = "written_on_host" if describer.host else "written_by"
+    return say(form, model=describer.model, host=describer.host)
 
 
 def _rows(**fields: list[Item]) -> list[Row]:
@@ -83,6 +116,12 @@ def _facets(
 
 def _text(image: Description) -> Item:
     return Item((image.text or "").replace("\n", " / "), kind="text")
+
+
+def _without_text(image: Description) -> str:
+    """The details where the text has a row of its own."""
+    told = " ".join(told_text(image, LONGEST_TEXT))
+    return (image.details or "").removesuffix(told).strip()
 
 
 def _counted(term: Term) -> str:

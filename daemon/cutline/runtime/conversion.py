@@ -20,10 +20,11 @@ from safetensors import safe_open
 from cutline.arrays import Floats, unit
 from cutline.errors import ModelError
 from cutline.runtime.catalog import MODELS
-from cutline.runtime.graph import Graph
+from cutline.runtime.graph import Graph, quantise_rows
 from cutline.runtime.sessions import OVERFLOW_PROBE, PROBE_WIDTH
 
 _LEAST_COSINE = 0.98
+_ROWS_AT_ONCE = 10_000
 
 
 class Checkpoint:
@@ -54,7 +55,7 @@ class Conversion:
     def add_graph(
         self,
         name: str,
-        build: Callable[[Graph, Checkpoint], bytes],
+        build: Callable[[Graph, Checkpoint], None],
         trial: Callable[[], Floats],
         *,
         blockwise: bool = False,
@@ -63,9 +64,8 @@ class Conversion:
         self.add_overflow_probe()
         results = []
         for int8 in (False, True):
-            graph = build(Graph(int8=int8, blockwise=blockwise), Checkpoint(self.downloads))
-            (self.target / f"{name}.onnx").write_bytes(graph)
-            del graph  # The trial needs its memory.
+            graph = Graph(self.target / f"{name}.onnx", int8=int8, blockwise=blockwise)
+            build(graph, Checkpoint(self.downloads))
             results.append(unit(trial()))
         if not (cosine := float((results[0] * results[1]).sum(axis=-1).mean())) >= _LEAST_COSINE:
             raise ModelError(
@@ -73,12 +73,24 @@ class Conversion:
                 "Please report this, with your processor and onnxruntime version."
             )
 
+    def add_table(self, name: str, tensor: str) -> None:
+        """Write token vectors in int8, a slice at a time."""
+        with safe_open(self.downloads / "model.safetensors", "numpy") as file:
+            vectors = file.get_slice(tensor)
+            count, width = vectors.get_shape()
+            table = np.empty(count, [("steps", np.int8, (width,)), ("scale", np.float32, (1,))])
+            for start in range(0, count, _ROWS_AT_ONCE):
+                rows = slice(start, min(start + _ROWS_AT_ONCE, count))
+                steps, scales = quantise_rows(np.asarray(vectors[rows], np.float32))
+                table["steps"][rows], table["scale"][rows, 0] = steps, scales
+        np.save(self.target / f"{name}.npy", table)
+
     def add_overflow_probe(self) -> None:
         """An int8 product with the largest weights: ones in, ones out, unless the sums saturate."""
-        graph = Graph(int8=True)
+        graph = Graph(self.target / OVERFLOW_PROBE, int8=True)
         weight = np.full((PROBE_WIDTH, PROBE_WIDTH), 1 / PROBE_WIDTH, np.float32)
         product = graph.linear(graph.input("x", [PROBE_WIDTH, PROBE_WIDTH]), weight)
-        (self.target / OVERFLOW_PROBE).write_bytes(graph.serialise({"y": product}))
+        graph.save({"y": product})
 
 
 if __name__ == "__main__":

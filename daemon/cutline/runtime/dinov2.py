@@ -44,11 +44,11 @@ class DINOv2(Model):
         return graph.run(patches(image, graph, _MEAN, _STD))[0][0, 1:]
 
 
-def _graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def _graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, weights.config)
     positions = weights["embeddings.position_embeddings"]
     x = tower.patch_input("embeddings.patch_embeddings.projection", GRID**2)
     x = graph.op("Add", x, tower.resized_positions(positions[0, 1:], GRID))
     x = graph.op("Concat", weights["embeddings.cls_token"] + positions[:, :1], x, axis=1)
     x = tower.encoder(x, "encoder.layer", _LAYER)
-    return graph.serialise({"tokens": tower.norm(x, "layernorm")})
+    graph.save({"tokens": tower.norm(x, "layernorm")})

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+from onnx.external_data_helper import set_external_data
 
 from cutline.arrays import Floats
 
@@ -19,13 +21,16 @@ _RUNTIME_OPERATORS = {
     "MultiHeadAttention", "QuickGelu",
 }  # fmt: skip
 _BLOCK = 64
+_PAGE = 1 << 14
 
 
 class Graph:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, *, int8: bool, blockwise: bool = False) -> None:
+    def __init__(self, path: Path, *, int8: bool, blockwise: bool = False) -> None:
         """`blockwise` int8 is slower on many tokens, but bears the outliers of language models."""
+        self._path, self._weights = path, path.with_suffix(".weights")
+        self._weights.unlink(missing_ok=True)
         self._int8 = int8
         self._blockwise = blockwise
         self._inputs: list[onnx.ValueInfoProto] = []
@@ -60,7 +65,7 @@ class Graph:
     def linear(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
         """`x @ weight.T + bias`."""
         if self._int8 and not self._blockwise:
-            steps, scales = _quantise_rows(weight)
+            steps, scales = quantise_rows(weight)
             offset = "" if bias is None else bias
             return self.op("DynamicQuantizeMatMul", x, steps.T, scales, "", offset)
         product = self._block_product(x, weight) if self._int8 else self.op("MatMul", x, weight.T)
@@ -82,11 +87,11 @@ class Graph:
     def lookup(self, table: Floats, rows: str) -> str:
         if not self._int8:
             return self.op("Gather", table, rows)
-        steps, scales = _quantise_rows(table)
+        steps, scales = quantise_rows(table)
         picked = self.op("Cast", self.op("Gather", steps, rows), to=onnx.TensorProto.FLOAT)
         return self.op("Mul", picked, self.op("Gather", scales[:, None], rows))
 
-    def serialise(self, outputs: Mapping[str, str]) -> bytes:
+    def save(self, outputs: Mapping[str, str]) -> None:
         renames = [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
         results = [helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, None) for n in outputs]
         graph = helper.make_graph(
@@ -94,16 +99,25 @@ class Graph:
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        return bytes(model.SerializeToString())
+        self._path.write_bytes(model.SerializeToString())
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
+        tensor = numpy_helper.from_array(array, name)
+        # Written at once: inside the graph, a model's weights would be in memory four times over.
+        if array.nbytes >= _PAGE:
+            with self._weights.open("ab") as file:
+                file.write(bytes(-file.tell() % _PAGE))
+                set_external_data(tensor, self._weights.name, file.tell(), array.nbytes)
+                file.write(tensor.raw_data)
+            tensor.ClearField("raw_data")
+        # A copy, since a message keeps the memory of a field that was cleared.
+        self._constants.append(onnx.TensorProto.FromString(tensor.SerializeToString()))
         return name
 
     def _block_product(self, x: str, weight: Floats) -> str:
         rows, columns = weight.shape
-        steps, scales = _quantise_rows(weight.reshape(-1, _BLOCK))
+        steps, scales = quantise_rows(weight.reshape(-1, _BLOCK))
         unsigned = (steps.view(np.uint8) ^ 128).reshape(rows, -1, _BLOCK)
         layout = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK}
         # At this level of accuracy the input is rounded to int8 too.
@@ -112,6 +126,6 @@ class Graph:
         )
 
 
-def _quantise_rows(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
+def quantise_rows(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
     scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / 127
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales

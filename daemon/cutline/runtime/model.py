@@ -1,12 +1,16 @@
 """What every model has: a pin, a conversion, and a folder that it is loaded from."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from re import Pattern
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
+from cutline.arrays import Floats
 from cutline.records import Depth
 from cutline.runtime.sessions import Session
 
@@ -30,6 +34,12 @@ class Model:
     def __init__(self, folder: Path, threads: int = 0) -> None:
         self.folder = folder
         self.graph = cache(lambda name: Session(folder / f"{name}.onnx", threads))
+        self._table = cache(lambda name: np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+    def look_up(self, table: str, rows: ArrayLike) -> Floats:
+        """Rows of a table of token vectors. It stays on disk, since few of them are ever used."""
+        picked = self._table(table)[rows]
+        return np.asarray(picked["steps"] * picked["scale"], np.float32)
 
     def load(self) -> None:
         """Now, and not each graph on its first use."""
@@ -46,5 +56,10 @@ class VisionLanguageModel(Protocol):
     def encode(self, image: Image.Image) -> Any:
         """The costly step, whose result serves any number of prompts."""
 
-    def generate(self, image: Any, prompt: str, prefix: str, most_tokens: int) -> Iterator[str]:
-        """The reply to a prompt about an encoded image, after its `prefix`: whole, as it grows."""
+    def generate(
+        self, image: Any, prompt: str, prefixes: Sequence[str], most_tokens: int, end: Pattern[str]
+    ) -> list[str]:
+        """For each prefix, the reply that starts with it, up to where `end` first matches."""
+
+    def affirms(self, image: Any, question: str) -> float:
+        """The log odds that its reply is yes and not no."""

@@ -60,7 +60,7 @@ class OWLViT(Model):
         return tokenizer
 
 
-def _image_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def _image_graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, weights.config["vision_config"])
     positions = weights[f"{_VISION}.embeddings.position_embedding.weight"]
     x = tower.patch_input(f"{_VISION}.embeddings.patch_embedding", _GRID**2)
@@ -80,10 +80,10 @@ def _image_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
     vectors = graph.op("Mul", vectors, scale)
     offsets = graph.op("Mul", tower.exact_linear(x, "class_head.logit_shift"), scale)
     boxes = graph.op("Sigmoid", boxes)
-    return graph.serialise({"vectors": vectors, "offsets": offsets, "boxes": boxes})
+    graph.save({"vectors": vectors, "offsets": offsets, "boxes": boxes})
 
 
-def _text_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def _text_graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, weights.config["text_config"], causal=True)
     tokens = graph.input("tokens", [1, "length"], np.int64)
     length = graph.op("Shape", tokens, start=1)
@@ -92,7 +92,7 @@ def _text_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
     x = graph.op("Add", x, graph.op("Slice", positions, np.array([0]), length))
     x = tower.encoder(x, f"{_TEXT}.encoder.layers")
     last = tower.norm(graph.op("Gather", x, np.array(-1), axis=1), f"{_TEXT}.final_layer_norm")
-    return graph.serialise({"query": graph.linear(last, weights["owlvit.text_projection.weight"])})
+    graph.save({"query": graph.linear(last, weights["owlvit.text_projection.weight"])})
 
 
 def _patch_boxes() -> Floats:

@@ -1,4 +1,4 @@
-"""SigLIP, which embeds images and texts in one space."""
+"""SigLIP 2, which embeds images and texts in one space."""
 
 import shutil
 from functools import cached_property
@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 
 from cutline.arrays import Floats, unit
 from cutline.runtime.model import Model
-from cutline.runtime.preprocessing import load_tokenizer, patches, resized
+from cutline.runtime.preprocessing import patches, resized
 from cutline.runtime.transformer import Transformer
 
 if TYPE_CHECKING:
@@ -19,22 +19,29 @@ if TYPE_CHECKING:
 
 _POOLING = "vision_model.head"
 # What transformers assumes where SigLIP's config.json is silent.
-_DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"}
+_DEFAULTS = {
+    "num_attention_heads": 12,
+    "layer_norm_eps": 1e-6,
+    "hidden_act": "gelu_pytorch_tanh",
+    "patch_size": 16,
+}
 
 
 class SigLIP(Model):
-    NAME, ORIGIN, SOURCE = "siglip", "huggingface", "google/siglip-base-patch16-224"
-    REVISION = "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
+    NAME, ORIGIN, SOURCE = "siglip", "huggingface", "google/siglip2-base-patch16-224"
+    REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
     FILES = """
-        cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688 432 config.json
-        2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8 812672320 model.safetensors
-        c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920 2399357 tokenizer.json"""
+        fe8b5fe6d5734360678fd71c11c21e1ea3364bd8598d34295d9206335973ffd7 253 config.json
+        612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b 1500800904
+        model.safetensors
+        61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2 4241003 tokenizer.model"""
     LOGIT_SCALE = 100
     """From cosines to logits, about as it was trained."""
 
     @classmethod
     def convert(cls, job: "Conversion") -> None:
-        shutil.copy(job.downloads / "tokenizer.json", job.target)
+        shutil.copy(job.downloads / "tokenizer.model", job.target)
+        job.add_table("words", "text_model.embeddings.token_embedding.weight")
         job.add_graph("image", image_graph, lambda: cls(job.target).embed_image(job.photo)[0])
         _, values = cls(job.target).embed_image(job.photo)
         job.add_graph("regions", _regions_graph, lambda: cls(job.target).embed_regions(values))
@@ -52,21 +59,23 @@ class SigLIP(Model):
         return unit(self.graph("regions").run(mean_values[None])[0][0])
 
     def embed_texts(self, texts: list[str]) -> Floats:
-        # The embedding is read off the last position, so a text is padded with its end mark.
-        graph = self.graph("text")
+        # As in training: in lower case, and padded, since the last position gives the embedding.
+        graph, tokenizer = self.graph("text"), self._tokenizer
         length = graph.input_shapes[0][1]
-        rows = np.full((len(texts), length), self._tokenizer.token_to_id("</s>"), np.int64)
+        rows = np.full((len(texts), length), tokenizer.pad_id(), np.int64)
         for row, text in zip(rows, texts, strict=True):
-            ids = self._tokenizer.encode(text).ids[: length - 1]
+            ids = [*tokenizer.encode(text.lower())[: length - 1], tokenizer.eos_id()]
             row[: len(ids)] = ids
-        return unit(np.vstack([graph.run(rows[n : n + 8])[0] for n in range(0, len(rows), 8)]))
+        batches = (self.look_up("words", rows[n : n + 8]) for n in range(0, len(rows), 8))
+        return unit(np.vstack([graph.run(batch)[0] for batch in batches]))
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        return load_tokenizer(self.folder)
+    def _tokenizer(self) -> SentencePieceProcessor:
+        # The same tokens in `tokenizers` take 2 s to load, and 320 MB.
+        return SentencePieceProcessor(model_proto=(self.folder / "tokenizer.model").read_bytes())
 
 
-def image_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def image_graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["vision_config"])
     positions = weights["vision_model.embeddings.position_embedding.weight"]
     x = tower.patch_input("vision_model.embeddings.patch_embedding", len(positions))
@@ -78,24 +87,23 @@ def image_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
     query = weights[f"{_POOLING}.probe"] @ matrices[0].T + biases[0]
     keys, values = (graph.linear(x, matrices[n], biases[n]) for n in (1, 2))
     embedding = _embed_pooled(graph, tower, tower.attend(query, keys, values))
-    return graph.serialise({"embedding": embedding, "values": values})
+    graph.save({"embedding": embedding, "values": values})
 
 
-def _regions_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def _regions_graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["vision_config"])
     pooled = graph.input("pooled", [1, "regions", weights[f"{_POOLING}.probe"].shape[-1]])
-    return graph.serialise({"embedding": _embed_pooled(graph, tower, pooled)})
+    graph.save({"embedding": _embed_pooled(graph, tower, pooled)})
 
 
-def _text_graph(graph: "Graph", weights: "Checkpoint") -> bytes:
+def _text_graph(graph: "Graph", weights: "Checkpoint") -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["text_config"])
     positions = weights["text_model.embeddings.position_embedding.weight"]
-    tokens = graph.input("tokens", ["texts", len(positions)], np.int64)
-    x = graph.lookup(weights["text_model.embeddings.token_embedding.weight"], tokens)
+    x = graph.input("tokens", ["texts", *positions.shape])
     x = tower.encoder(graph.op("Add", x, positions), "text_model.encoder.layers")
     last = graph.op("Gather", x, np.array(len(positions) - 1), axis=1)
     last = tower.norm(last, "text_model.final_layer_norm")
-    return graph.serialise({"embedding": tower.exact_linear(last, "text_model.head")})
+    graph.save({"embedding": tower.exact_linear(last, "text_model.head")})
 
 
 def _embed_pooled(graph: "Graph", tower: Transformer, pooled: str) -> str:

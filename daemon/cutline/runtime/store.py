@@ -1,6 +1,7 @@
 """The models folder. A model's own folder is either absent or complete."""
 
 import logging
+import re
 import shutil
 import subprocess
 import sys
@@ -53,14 +54,26 @@ class ModelStore:
                     f"could not write the {model.NAME} model to {self.folder}: {error.strerror}. "
                     "Make room there, or set CUTLINE_MODELS to another folder."
                 ) from error
+            self._remove_outdated(target)
         verify(target)
         return target
 
     def remove_all(self) -> None:
-        """Of any version, and nothing else that the folder may hold."""
-        for model in MODELS:
-            for folder in self.folder.glob(f"{model.NAME}-*-v[0-9]*"):
-                shutil.rmtree(folder)
+        for folder in self._of_any_version():
+            shutil.rmtree(folder)
+
+    def _remove_outdated(self, new: Path) -> None:
+        current = {self.location(model).name for model in MODELS} | {new.name}
+        for folder in self._of_any_version():
+            if folder.name.removesuffix(".partial") not in current:
+                # On Windows, an older daemon may still have its files open.
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _of_any_version(self) -> list[Path]:
+        """And nothing else that the folder may hold."""
+        names = "|".join(model.NAME for model in MODELS)
+        ours = re.compile(rf"({names})-[0-9a-f.]+-v\d+(\.partial)?")
+        return [folder for folder in self.folder.glob("*") if ours.fullmatch(folder.name)]
 
 
 def _install_once(model: type[Model], target: Path, progress: Progress) -> None:

@@ -7,7 +7,7 @@ from cutline.engine import Engine
 from cutline.errors import CutlineError
 from cutline.records import Depth
 from cutline.server.messages import Readiness
-from cutline.server.worker import Worker
+from cutline.server.worker import Priority, Worker
 
 
 class ModelLoader:
@@ -27,7 +27,9 @@ class ModelLoader:
             for model in self._store.missing(self._depth):
                 self._store.ensure(model, self._note_progress)
             self.readiness = Readiness("preparing", "Loading the models")
-            self._worker.submit(partial(self._engine.warm_up, self._depth), urgent=True).result()
+            self._worker.submit(
+                partial(self._engine.warm_up, self._depth), Priority.URGENT
+            ).result()
         except CutlineError as error:
             self.readiness = Readiness("failed", str(error))
         except Exception as error:

@@ -28,6 +28,8 @@ class DescribeRequest(Struct, kw_only=True, forbid_unknown_fields=True, omit_def
     ask: str | None = None
     remember: Annotated[str, Meta(min_length=1)] | None = None
     """The page's address, if its content images are to go into the library."""
+    if_installed: bool = False
+    """Where the models of the depth are missing, stop after the captions and download nothing."""
 
     def __post_init__(self) -> None:
         self.request()
@@ -50,6 +52,8 @@ class AskRequest(Struct, forbid_unknown_fields=True):
     question: str
     written: str = ""
     """What the page says of the image, which a name in the answer may come from."""
+    stream: bool = False
+    """Whether to send the answer as it grows too."""
 
     def __post_init__(self) -> None:
         Request.checked("full", (), self.question)

@@ -17,12 +17,12 @@ from cutline.library.query import parse_query
 from cutline.library.selection import Selection
 from cutline.pipeline import describe_images
 from cutline.records import Answer, Depth, Kept, Line, PageContext, Request, Update, Waiting
-from cutline.render.rows import view_of
+from cutline.render.rows import view_of, with_note
 from cutline.server.library import LibraryService
 from cutline.server.loading import ModelLoader
 from cutline.server.messages import AskRequest, DescribeRequest, KeepRequest
 from cutline.server.pages import HeldPage, HeldPages
-from cutline.server.worker import Worker
+from cutline.server.worker import Priority, Worker
 
 Lines = AsyncGenerator[Sequence[Line], None]
 
@@ -46,19 +46,25 @@ class Service:
             yield await asyncio.to_thread(list, map(_with_view, first))
         if not (page and page.images):
             return
-        requests = [request]
-        if request.depth == "full" and self.models["full"].readiness.state != "ready":
-            # The user need not wait for a download to see the lighter result.
-            requests.insert(0, Request("facets", request.labels))
-        for wanted in requests:
+        for wanted in self._stages(job, request):
             async for waiting in self._until_ready(wanted.depth):
                 yield waiting
             for image in page.images:
                 steps = self._lines(job, replace(page, images=[image]), wanted, wanted is request)
-                stream = self._worker.stream(steps, urgent=job.asked is not None)
+                stream = self._worker.stream(steps, _priority(job, wanted))
                 async with aclosing(stream) as lines:
+                    last = None
                     async for line in lines:
-                        yield [line]
+                        if line != last:  # While a user's server thinks, nothing changes.
+                            yield [last := line]
+
+    def _stages(self, job: DescribeRequest, request: Request) -> list[Request]:
+        if job.if_installed:
+            return [] if self._engine.store.missing(request.depth) else [request]
+        if request.depth == "full" and self.models["full"].readiness.state != "ready":
+            # The user need not wait for a download to see the lighter result.
+            return [Request("facets", request.labels), request]
+        return [request]
 
     def _lines(
         self, job: DescribeRequest, page: PageContext, request: Request, is_last: bool
@@ -70,33 +76,36 @@ class Service:
                 yield Kept(self._library.keep(origin, update, job.content(update.picture)))
 
     async def ask(self, job: AskRequest) -> Lines:
-        def answer() -> Answer:
-            from cutline import describing
+        def steps() -> Iterator[Answer]:
+            from cutline.answering import answers
 
             image = self._engine.analyse(job.image)
-            return Answer(describing.answer(self._engine, image, job.question, job.written))
+            yield from map(with_note, answers(self._engine, image, job.question, job.written))
 
         async for waiting in self._until_ready("full"):
             yield waiting
-        yield [await self._worker.run(answer, urgent=True)]
+        async with aclosing(self._worker.stream(steps(), Priority.URGENT)) as stream:
+            async for answer in stream:
+                if answer.final or job.stream:
+                    yield [answer]
 
     async def keep(self, job: KeepRequest) -> int:
         await self._ready()
         models = self.revisions.get(job.depth, {})
         update = Update(job.description.index or 0, job.description, True)
         keep = partial(self._library.keep, Origin(job.source, job.title, models), update, job.image)
-        return await self._worker.run(keep, urgent=True)
+        return await self._worker.run(keep, Priority.URGENT)
 
     async def search(self, search: Search) -> Found:
         parse_query(search.q)
         if await asyncio.to_thread(store.is_empty):
             return Found()
         await self._ready()
-        return await self._worker.run(lambda: self._library.search(search), urgent=True)
+        return await self._worker.run(lambda: self._library.search(search), Priority.URGENT)
 
     async def forget(self, selection: Selection) -> int:
         self.pages.clear()
-        erasing = self._worker.run(lambda: self._library.forget(selection), urgent=True)
+        erasing = self._worker.run(lambda: self._library.forget(selection), Priority.URGENT)
         return await asyncio.shield(erasing)  # Even if whoever asked has gone by its turn.
 
     async def reindex(self) -> None:
@@ -104,7 +113,7 @@ class Service:
         try:
             await self._ready()
             turn = partial(self._library.reindex, _REINDEXING_SECONDS_A_TURN)
-            while left := await self._worker.run(turn, urgent=False):
+            while left := await self._worker.run(turn, Priority.USUAL):
                 self.stale = left
         except CutlineError as error:
             logging.getLogger(__name__).warning("The library was not re-indexed: %s", error)
@@ -125,6 +134,12 @@ class Service:
             await asyncio.sleep(0.05)
         if loader.readiness.state == "failed":
             raise ModelError(loader.readiness.detail)
+
+
+def _priority(job: DescribeRequest, request: Request) -> Priority:
+    if job.asked is not None:
+        return Priority.URGENT
+    return Priority.IDLE if request.depth == "full" else Priority.USUAL
 
 
 def _with_view(update: Update) -> Update:

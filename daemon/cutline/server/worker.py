@@ -6,39 +6,50 @@ import queue
 import threading
 from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import Future
+from enum import IntEnum
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
 
+class Priority(IntEnum):
+    URGENT = 0
+    """A user is waiting for just this."""
+    USUAL = 1
+    IDLE = 2
+    """Slow work that nobody has pointed at. It stands aside for the others between its steps."""
+
+
 class Worker:
-    """Urgent jobs go first, the others in turn. One that is cancelled in time is dropped."""
+    """Jobs go by priority, and then in turn. One that is cancelled in time is dropped."""
 
     def __init__(self) -> None:
-        self._jobs = queue.PriorityQueue[tuple[bool, int, Callable[[], Any], Future[Any]]]()
+        self._jobs = queue.PriorityQueue[tuple[Priority, int, Callable[[], Any], Future[Any]]]()
         self._arrivals = itertools.count()
         threading.Thread(target=self._work, name="cutline-models", daemon=True).start()
 
-    def submit(self, job: Callable[[], Result], *, urgent: bool) -> Future[Result]:
+    def submit(self, job: Callable[[], Result], priority: Priority) -> Future[Result]:
         future: Future[Result] = Future()
-        self._jobs.put((not urgent, next(self._arrivals), job, future))
+        self._jobs.put((priority, next(self._arrivals), job, future))
         return future
 
-    async def run(self, job: Callable[[], Result], *, urgent: bool) -> Result:
-        return await asyncio.wrap_future(self.submit(job, urgent=urgent))
+    async def run(self, job: Callable[[], Result], priority: Priority) -> Result:
+        return await asyncio.wrap_future(self.submit(job, priority))
 
     async def stream(
-        self, items: Iterator[Result], *, urgent: bool
+        self, items: Iterator[Result], priority: Priority
     ) -> AsyncGenerator[Result, None]:
-        """Draws all the items in one job, which no other job comes between."""
+        """Draws all the items in one job."""
         loop, abandoned = asyncio.get_running_loop(), threading.Event()
         drawn: asyncio.Queue[Result | None] = asyncio.Queue()
 
         def draw() -> None:
             for item in itertools.takewhile(lambda _: not abandoned.is_set(), items):
                 loop.call_soon_threadsafe(drawn.put_nowait, item)
+                while priority == Priority.IDLE and self._is_any_ahead_of(priority):
+                    self._do_next()
 
-        job = asyncio.wrap_future(self.submit(draw, urgent=urgent))
+        job = asyncio.wrap_future(self.submit(draw, priority))
         job.add_done_callback(lambda _: drawn.put_nowait(None))
         try:
             while (item := await drawn.get()) is not None:
@@ -48,15 +59,21 @@ class Worker:
             abandoned.set()
             job.cancel()
 
+    def _is_any_ahead_of(self, priority: Priority) -> bool:
+        with self._jobs.mutex:
+            return any(waiting < priority for waiting, *_ in self._jobs.queue[:1])
+
     def _work(self) -> None:
         while True:
-            _, _, job, future = self._jobs.get()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(job())
-                except BaseException as error:  # A panic in a Rust library is no Exception.
-                    future.set_exception(_as_exception(error))
-            del job, future  # They hold a page.
+            self._do_next()
+
+    def _do_next(self) -> None:
+        _, _, job, future = self._jobs.get()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job())
+            except BaseException as error:  # A panic in a Rust library is no Exception.
+                future.set_exception(_as_exception(error))
 
 
 def _as_exception(error: BaseException) -> Exception:

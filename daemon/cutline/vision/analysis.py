@@ -1,8 +1,9 @@
 """One image, and what each model makes of it. Nothing is computed before it is asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from re import Pattern
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from PIL import Image
@@ -13,6 +14,7 @@ from cutline.records import ImageType
 from cutline.runtime.dinov2 import DINOv2
 from cutline.runtime.ppocr import PPOCR
 from cutline.vision import ocr
+from cutline.vision.classification import subtype_of, type_of
 from cutline.vision.decoding import DETAILED_SIDE, WORKING_SIDE, Decoded, decode
 from cutline.vision.detection import Proposals
 from cutline.vision.reading_order import TextLine
@@ -55,7 +57,11 @@ class ImageAnalysis:
     def type(self) -> ImageType:
         if self.decoded.is_blank:
             return "blank"
-        return self.models.types.classify(self.embedding, self.decoded)
+        return type_of(self.embedding, self.decoded)
+
+    @property
+    def subtype(self) -> str | None:
+        return None if self.type == "blank" else subtype_of(self.embedding, self.type)
 
     @property
     def embedding(self) -> Floats:
@@ -82,9 +88,17 @@ class ImageAnalysis:
     def proposals(self) -> Proposals:
         return self._once("detector", lambda: self.models.detector.propose(self.detailed))
 
-    def generate(self, prompt: str, prefix: str, most_tokens: int) -> Iterator[str]:
-        encoded = self._once("vlm", lambda: self.models.vlm.encode(self.detailed))
-        return self.models.vlm.generate(encoded, prompt, prefix, most_tokens)
+    def generate(
+        self, prompt: str, prefixes: Sequence[str], most_tokens: int, end: Pattern[str]
+    ) -> list[str]:
+        return self.models.vlm.generate(self._encoded, prompt, prefixes, most_tokens, end)
+
+    def affirms(self, question: str) -> float:
+        return self.models.vlm.affirms(self._encoded, question)
+
+    @property
+    def _encoded(self) -> object:
+        return self._once("vlm", lambda: self.models.vlm.encode(self.detailed))
 
     @property
     def _siglip(self) -> tuple[Floats, Floats]:

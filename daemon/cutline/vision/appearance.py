@@ -16,6 +16,7 @@ Quality = tuple[str, float]
 """A word and its weight."""
 
 _GRAIN_SIDE = 192
+_MOST_COLOURS = 4
 _SAME_COLOUR, _MOST_OF_THE_FRAME = 3, 0.8
 
 
@@ -44,12 +45,22 @@ class ColourMap:
     def within(self, part: Mask) -> Integers:
         return self.names[part & self.foreground]
 
-    def palette(self) -> list[Quality]:
+    def share_of(self, colour: str, box: tuple[float, float, float, float] = (0, 0, 1, 1)) -> float:
+        """How much of a box one might call this colour."""
+        left, top, width, height = (round(fraction * SIDE) for fraction in box)
+        inside = self.names[top : top + height + 1, left : left + width + 1]
+        return float(np.isin(inside, colours.akin(colour)).mean()) if inside.size else 0.0
+
+    def palette(self, of_subject: list[Quality]) -> list[Quality]:
+        """The subject's colours weigh more than the others, however little of the picture it is."""
         pixels = self.pixels[self.foreground]
         if len(pixels) and np.ptp(pixels, axis=-1).max() < 14 and np.ptp(pixels) > 100:
             return [("black and white", 0.9)]
-        found = colours.dominant(self.names[self.foreground])
-        return [(f"mostly {name}" if part > 0.5 else name, round(part, 2)) for name, part in found]
+        shares = dict(colours.dominant(self.names[self.foreground]))
+        weights = {name: part / 2 for name, part in shares.items()} if of_subject else shares
+        weights = weights | {name: (1 + part) / 2 for name, part in of_subject}
+        found = sorted(weights.items(), key=lambda pair: -pair[1])[:_MOST_COLOURS]
+        return [(f"mostly {n}" if shares.get(n, 0) > 0.5 else n, round(x, 2)) for n, x in found]
 
 
 def light_and_texture(image: Image.Image) -> list[Quality]:

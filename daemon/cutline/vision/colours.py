@@ -6,9 +6,23 @@ from PIL import Image
 from cutline.arrays import Floats, Integers
 
 # Where each hue ends, in degrees.
-_HUES = dict(red=14, orange=42, yellow=63, green=172, blue=255, purple=305, pink=342)  # noqa: C408
+_HUES = dict(red=11, orange=42, yellow=63, green=172, blue=255, purple=305, pink=342)  # noqa: C408
 NAMES = ("black", "grey", "white", "brown", "beige", *_HUES)
 _LEAST_SHARE = 0.15
+# What else the pixels of a thing may be named, in other light, when people call it this.
+_AKIN = {
+    "white": "grey beige", "black": "grey", "gray": "grey", "silver": "grey white",
+    "brown": "beige orange", "tan": "beige brown", "beige": "brown", "orange": "brown",
+    "gold": "yellow orange brown beige", "golden": "yellow orange brown beige",
+    "blond": "yellow beige brown", "blonde": "yellow beige brown", "maroon": "red brown",
+    "teal": "blue green", "turquoise": "blue green", "purple": "pink", "pink": "purple",
+}  # fmt: skip
+WORDS = frozenset([*NAMES, *_AKIN])
+
+
+def akin(word: str) -> list[int]:
+    """The positions in NAMES that bear one of WORDS out."""
+    return [NAMES.index(name) for name in (word, *_AKIN.get(word, "").split()) if name in NAMES]
 
 
 def name_pixels(pixels: Floats) -> Integers:

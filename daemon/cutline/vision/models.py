@@ -17,12 +17,11 @@ from cutline.runtime.siglip import SigLIP
 from cutline.runtime.smolvlm import SmolVLM
 from cutline.runtime.store import ModelStore
 from cutline.vision.analysis import ImageAnalysis
-from cutline.vision.classification import TypeClassifier
 from cutline.vision.detection import Detector
 from cutline.vision.scoring import LabelWeights
 from cutline.vision.tagging import ListTagger, OpenTagger
 
-# An image's results take up to 6 MB.
+# An image's results take up to 8 MB.
 _IMAGES_HELD = 24
 
 
@@ -32,7 +31,7 @@ class VisionModels:
         self._results: LRUCache[bytes, dict[str, Any]] = LRUCache(_IMAGES_HELD)
         self.embed_text = lru_cache(2000)(lambda text: self.siglip.embed_texts([text])[0])
         self.list_tagger = lru_cache(2)(lambda names: ListTagger(self.siglip, self._weights, names))
-        self.types, self.thread_pools = TypeClassifier(), ThreadpoolController()
+        self.thread_pools = ThreadpoolController()
 
     def analyse(self, content: bytes) -> ImageAnalysis:
         results = self._results.setdefault(hashlib.sha256(content).digest(), {})

@@ -14,9 +14,10 @@ _CELL = 6
 SIDE = GRID * _CELL
 """Outlines are drawn on the image squeezed into a square of this many pixels a side."""
 
-_COLOUR_SPREAD = 30.0
-_DISTANCE_SPREAD = 0.8
+_COLOUR_SPREAD = 24.0
+_DISTANCE_SPREAD = 1.2
 _SMALLEST_RING = 0.003
+_ISLAND_OF_PART, _ISLAND_OF_IMAGE = 0.15, 0.015
 _TOLERANCE = 0.5
 
 
@@ -44,6 +45,18 @@ def memberships(parts: Floats, pixels: Floats) -> Floats:
     by_pixel = votes.reshape(GRID, GRID, _CELL, _CELL, -1).transpose(4, 0, 2, 1, 3)
     maps = by_pixel.reshape(-1, SIDE, SIDE)
     return np.asarray(ndimage.uniform_filter(maps, (1, 3, 3)), np.float32)
+
+
+def without_islands(owners: Integers) -> Integers:
+    """A part's small pieces, away from its largest, go to whatever lies nearest to them."""
+    is_island = np.zeros(owners.shape, bool)
+    for part in np.unique(owners):
+        pieces, _ = ndimage.label(owners == part)
+        sizes = np.bincount(pieces.ravel())
+        least = min(_ISLAND_OF_PART * sizes[1:].max(), _ISLAND_OF_IMAGE * owners.size)
+        is_island |= (sizes < least)[pieces] & (pieces > 0)
+    nearest = ndimage.distance_transform_edt(is_island, return_distances=False, return_indices=True)
+    return np.asarray(owners[tuple(nearest)])
 
 
 def outline(owners: Integers, part: int) -> list[Ring]:

@@ -1,11 +1,11 @@
 """The ways in which labels for people differ from the others."""
 
-from cutline.arrays import Floats, unit
+from cutline.arrays import Floats
 from cutline.records import PEOPLE, PERSON
-from cutline.runtime.siglip import SigLIP
-from cutline.vision.vocabulary import Vocabulary, shipped_prompts
+from cutline.vision.choices import chances
+from cutline.vision.vocabulary import Vocabulary
 
-_SEVERAL_LOGIT = 0.7
+_SURE_OF_SEVERAL = 0.67
 _NOBODY = 0.25
 
 
@@ -15,8 +15,6 @@ class People:
     def __init__(self, vocabulary: Vocabulary) -> None:
         names = [label.name for label in vocabulary.labels]
         self._one, self._several, self._clothing = map(names.index, (PERSON, PEOPLE, "clothing"))
-        one, several = (unit(texts.mean(axis=0)) for texts in shipped_prompts("people").values())
-        self._plurality = SigLIP.LOGIT_SCALE * (several - one)
 
     def are_shown(self, presence: Floats) -> bool:
         return bool(presence[self._one] >= _NOBODY)
@@ -33,5 +31,7 @@ class People:
         return {self._clothing} if self._several in labels else set()
 
     def in_number(self, label: int, embedding: Floats) -> int:
-        are_several = label == self._one and embedding @ self._plurality > _SEVERAL_LOGIT
+        are_several = (
+            label == self._one and chances("people", embedding)["several"] > _SURE_OF_SEVERAL
+        )
         return self._several if are_several else label

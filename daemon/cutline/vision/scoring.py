@@ -110,6 +110,7 @@ class LabelScorer:
         self._spoken = np.where(self._is_said, vocabulary.lineage[:, 0], vocabulary.lineage[:, 1])
         # A label's prior is split among the unsaid labels that stand for it.
         self._shares = -np.log(np.bincount(self._spoken)[self._spoken]).astype(np.float32)
+        self._breadth = np.log(vocabulary.with_kinds(np.ones((1, len(labels)), np.float32))[0])
         self._not_scenes = np.where(self._is_scene, -1000, 0).astype(np.float32)
 
     @property
@@ -167,12 +168,17 @@ class LabelScorer:
             by_segment=self.vocabulary.with_kinds(by_segment),
         )
 
-    def _presence_clues(self, in_best_part: Floats, in_whole: Floats, area: Floats) -> Floats:
-        odds = [logit(chances.clip(1e-5, 0.995)) for chances in (in_best_part, in_whole, area)]
+    def _presence_clues(self, *chances: Floats) -> Floats:
+        """From each label's chance in its best part, in the whole and by area."""
+        odds = [logit(chance.clip(1e-5, 0.995)) for chance in chances]
         # Among so many rare labels one will match some detail by chance; the whole must agree.
         rarity = np.exp(-self._commonness)
-        priors = [self._commonness, self._is_stuff, rarity, rarity * odds[0], rarity * odds[1]]
-        return np.asarray(np.column_stack([np.ones_like(area), *odds, *priors]), np.float32)
+        # And a label with many kinds gathers their chance matches.
+        priors = [self._commonness, self._is_stuff, rarity, self._breadth]
+        mixed = [group * clue for group in (rarity, self._is_stuff) for clue in odds]
+        return np.asarray(
+            np.column_stack([np.ones_like(rarity), *odds, *priors, *mixed]), np.float32
+        )
 
     def _presence(self, odds: Floats, as_subject: Floats, of_whole: Floats) -> Floats:
         as_thing = np.maximum(as_subject, expit(odds))

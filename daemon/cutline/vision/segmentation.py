@@ -8,7 +8,7 @@ from cutline.arrays import Floats, unit
 from cutline.runtime.dinov2 import GRID
 
 # Clusters further apart than this stay apart, so a busy image gets more segments than a plain one.
-_SEGMENT_DISTANCE = 3.0
+_SEGMENT_DISTANCE = 3.7
 _DETAILS = 40
 
 

@@ -16,7 +16,9 @@ _SURE = 0.8
 _SURE_OF_CLASS = 0.93
 _SURE_OF_STUFF = 0.86
 _SURE_OF_SCENE = 0.55
-_SURE_OF_KIND = 0.8
+_SURE_OF_KIND = 0.7
+# A rare thing wins over the whole image by default when the right word is not in the vocabulary.
+_ALL_BUT_CERTAIN, _CLOSE_COSINE = 0.8, 0.12
 _SURE_OF_REGION = 0.45
 # A label from the user's own list is likelier to be there than any of thousands.
 _SURE_IF_LISTED = 0.35
@@ -34,6 +36,8 @@ class Tag:
     prominence: float = 0.0
     """How likely it is what the whole picture is of."""
     is_broad: bool = False
+    colour: str | None = None
+    action: str | None = None
 
 
 class OpenTagger:
@@ -97,9 +101,13 @@ class OpenTagger:
         labels = self.vocabulary.labels
         parent = labels[label].parent
         # Kinds of a broad class may share a picture. Those of a narrow one exclude each other.
-        if parent is None or (labels[parent].parent is None and self.scorer.is_common(label)):
-            return True
-        return bool(scores.in_whole[label] >= _SURE_OF_KIND * scores.in_whole[parent])
+        share, is_common = scores.in_whole.item(label), self.scorer.is_common(label)
+        if parent is None:
+            is_close = self.vocabulary.embeddings[label] @ scores.whole >= _CLOSE_COSINE
+            is_sure = is_close or share >= _ALL_BUT_CERTAIN
+            return is_common or labels[label].kind != "thing" or is_sure
+        is_free = labels[parent].parent is None and is_common
+        return is_free or share >= _SURE_OF_KIND * scores.in_whole.item(parent)
 
 
 class ListTagger:

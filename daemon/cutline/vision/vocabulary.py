@@ -27,17 +27,13 @@ class Label(msgspec.Struct, frozen=True, omit_defaults=True):
     """The position of the more general label."""
     said: bool = True
     """False for a label that only helps to recognise its parent."""
+    is_narrower: bool = False
+    """Than its sense, as "pad thai" is than "dish"."""
 
 
 def embed_labels(siglip: SigLIP, names: Sequence[str]) -> Floats:
     prompts = [prompt.format(name) for name in names for prompt in _PROMPTS]
     return unit(siglip.embed_texts(prompts).reshape(len(names), len(_PROMPTS), -1).sum(axis=1))
-
-
-def shipped_prompts(question: str) -> dict[str, Floats]:
-    """For each answer to a question of `models/prompts.toml`, the embeddings of its prompts."""
-    with np.load(folders.table(f"prompts-{question}.npz")) as table:
-        return {answer: unit(array.astype(np.float32)) for answer, array in table.items()}
 
 
 @dataclass(frozen=True)
@@ -66,11 +62,18 @@ class Vocabulary:
         keys = (*senses, word.lower().replace(" ", ""))
         return [self._index[key] for key in keys if key in self._index]
 
+    def is_a(self, label: Label, name: str) -> bool:
+        while label.name != name and label.parent is not None:
+            label = self.labels[label.parent]
+        return label.name == name
+
     @cached_property
     def _index(self) -> dict[str, int]:
         said = [(n, label) for n, label in enumerate(self.labels) if label.said]
         # "Stop sign" has the sense of any sign, so the general label, which comes first, keeps it.
-        by_sense = {label.sense: n for n, label in reversed(said) if label.sense}
+        by_sense = {
+            label.sense: n for n, label in reversed(said) if label.sense and not label.is_narrower
+        }
         return by_sense | {label.name.lower().replace(" ", ""): n for n, label in said}
 
     @cached_property

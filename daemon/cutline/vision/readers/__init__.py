@@ -7,21 +7,25 @@ from typing import Literal
 from cutline.records import ImageType, Request
 from cutline.vision import appearance, reading_order
 from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.choices import choose
 from cutline.vision.readers.objects import ObjectReader
 
-Reader = Literal["light", "objects", "layout", "caption", "boxes", "text", "scene text", "sentence"]
+Reader = Literal[
+    "light", "setting", "objects", "layout", "caption", "boxes", "text", "scene text", "sentence"
+]
 """"caption" compares the caption with the picture, and "layout" relates the regions."""
 
 _DEPICTION: set[Reader] = {"objects", "boxes", "scene text", "sentence"}
 # Graphics get no objects, since most that the models find in them are false.
-_GRAPHIC: set[Reader] = {"text"}
+_GRAPHIC: set[Reader] = {"text", "sentence"}
 _READERS: dict[ImageType, set[Reader]] = {
-    "photo": _DEPICTION | {"light", "layout", "caption"},
+    "photo": _DEPICTION | {"light", "setting", "layout", "caption"},
     "illustration": _DEPICTION,
     "blank": set(),
 }
 _ONLY_AT_FULL: set[Reader] = {"boxes", "scene text", "sentence"}
 _SURE_OF_SCENE_TEXT = 0.93
+_SURE_OF_TIME = 0.75
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ class Reading:
     contacts: list[tuple[int, str, int]]
     lines: list[reading_order.TextLine]
     heading: str | None
+    colours: appearance.ColourMap | None = None
+
+    def objects_of(self, image: ImageAnalysis) -> ObjectReader:
+        """For checking a single noun, which is worth doing even in a graphic."""
+        colours = self.colours or appearance.ColourMap.of(image.decoded, image.square)
+        return self.objects or ObjectReader(image, colours, (), (), has_boxes=False)
 
 
 def readers_for(image_type: ImageType, request: Request) -> set[Reader]:
@@ -49,12 +59,15 @@ def read(image: ImageAnalysis, request: Request, page_words: Sequence[str] = ())
         if not readers:
             return Reading(readers, [], None, [], [], None)
         colours = appearance.ColourMap.of(image.decoded, image.square)
-        qualities = colours.palette() + [("animated", 0.9)] * image.decoded.animated
+        qualities = [("animated", 0.9)] * image.decoded.animated
         objects, contacts, lines = None, [], []
         if "light" in readers:
             qualities += appearance.light_and_texture(image.decoded.image)
+            if time := choose("time of day", image.embedding, _SURE_OF_TIME):
+                qualities.append((time, 0.6))
         if "objects" in readers:
             objects = ObjectReader(image, colours, request.labels, page_words, "boxes" in readers)
+        qualities += colours.palette(objects.subject_colours() if objects else [])
         if objects and "layout" in readers:
             qualities += objects.framing()
             contacts = objects.relations()
@@ -63,7 +76,7 @@ def read(image: ImageAnalysis, request: Request, page_words: Sequence[str] = ())
         elif "scene text" in readers and image.has_text:
             lines = list(filter(_is_legible, image.lines))
     heading = reading_order.title_of(lines) if "text" in readers else None
-    return Reading(readers, qualities, objects, contacts, lines, heading)
+    return Reading(readers, qualities, objects, contacts, lines, heading, colours)
 
 
 def _is_legible(line: reading_order.TextLine) -> bool:

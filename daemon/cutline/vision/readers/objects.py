@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import numpy as np
 from scipy.special import expit
 
 from cutline.arrays import Floats
-from cutline.records import Region
+from cutline.records import PEOPLE, PERSON, Region
 from cutline.runtime.siglip import SigLIP
 from cutline.vision import appearance, arrangement, colours, outlines
 from cutline.vision.analysis import ImageAnalysis
+from cutline.vision.choices import chances, choose
 from cutline.vision.detection import Detections
 from cutline.vision.tagging import Tag
 from cutline.vision.vocabulary import Label
@@ -20,6 +22,11 @@ _FILLS_THE_PICTURE = 0.6
 _LEAST_FOREGROUND = 0.15
 _NEVER_RULED_OUT = 0.02
 _SURE_OF_REGION = 0.45
+# What is asked of the whole image tells of one thing only if that is what it is mostly of.
+_LEADS, _RIVALS, _ALL_BUT_ALONE = 0.5, 0.2, 0.75
+_SURE_OF_ACTION = 0.7
+# For a region's commonest colour, and for its second.
+_SURE_OF_COLOURS = 0.45, 0.7
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,8 @@ class ObjectReader:
         self.areas: list[float] = self._cells.mean(axis=1).tolist()
         self._labels = [tag.label if tag else None for tag in tags]
         self._subject = arrangement.subject_of(self._cells, self._labels, image.features.tokens)
-        self._owners = outlines.memberships(self._cells, colour_map.pixels).argmax(axis=0)
+        owners = outlines.memberships(self._cells, colour_map.pixels).argmax(axis=0)
+        self._owners = outlines.without_islands(owners)
         self.regions = [
             Region(
                 tag.label.name if tag else None,
@@ -73,6 +81,15 @@ class ObjectReader:
             )
             for number, tag in enumerate(tags)
         ]
+        self._colour_map = colour_map
+        if not labels:
+            sure = filterfalse(self._is_second_guess, self.tags)
+            self.tags = [replace(t, colour=self._colour(t), action=self._action(t)) for t in sure]
+
+    def subject_colours(self) -> list[appearance.Quality]:
+        if self._subject is None:
+            return []
+        return colours.dominant(self._colour_map.within(self._owners == self._subject))
 
     def relations(self) -> list[tuple[int, str, int]]:
         """Between regions, by their positions."""
@@ -119,6 +136,43 @@ class ObjectReader:
         # These chances are not calibrated, so only the likeliest place is taken.
         regions = self._regions_of(by_segment * (by_segment == by_segment.max()))
         return Match(self._raised_by_boxes(noun, presence), in_whole, regions)
+
+    def _is_second_guess(self, tag: Tag) -> bool:
+        """A rare thing that is nowhere in particular, while another thing leads in its place."""
+        position = self._scorer.vocabulary.positions(tag.label.name, ())[0]
+        is_rare = tag.label.kind == "thing" and not self._scorer.is_common(position)
+        placed = [other for other in self.tags if other.label in self._labels]
+        things = (
+            x for x in placed if x.label.kind == "thing" and x.label.name not in (PERSON, PEOPLE)
+        )
+        return is_rare and tag not in placed and any(x.prominence >= _RIVALS for x in things)
+
+    def _colour(self, tag: Tag) -> str | None:
+        """Light and shade fool the pixels, and the ground fools the model, so both must agree."""
+        if (
+            tag.prominence < _LEADS
+            or tag.label.kind != "thing"
+            or tag.label.name in (PERSON, PEOPLE)
+        ):
+            return None
+        own = next((r.colours for r in self.regions if r.label == tag.label.name), [])
+        guesses = chances("colour", self._scores.whole)
+        ranked = zip(own, _SURE_OF_COLOURS, strict=False)
+        return next((colour for colour, least in ranked if guesses[colour] >= least), None)
+
+    def _action(self, tag: Tag) -> str | None:
+        if tag.label.name in (PERSON, PEOPLE):
+            # A surfboard alone looks much like surfing.
+            others = (other.prominence for other in self.tags if other.label != tag.label)
+            is_of_thing = max(others, default=0) >= _ALL_BUT_ALONE
+            return (
+                None
+                if is_of_thing
+                else choose("action of people", self._scores.whole, _SURE_OF_ACTION)
+            )
+        if tag.prominence >= _LEADS and self._scorer.vocabulary.is_a(tag.label, "animal"):
+            return choose("action of animals", self._scores.whole, _SURE_OF_ACTION)
+        return None
 
     def _presence_with_boxes(self) -> Floats:
         detector, before = self._models.detector, self._scores.presence
