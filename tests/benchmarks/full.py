@@ -84,7 +84,8 @@ def main(data):
             judge_boxes(image, photo.boxes, counts)
         image = described(engine, photo.path, Request("full"))
         if "sentence" in readers_for(image.type, Request("full")):
-            *_, unchecked = captioning.drafts(engine.analyse(photo.path.read_bytes()), image.type)
+            drafts = captioning.drafts(engine.analyse(photo.path.read_bytes()), None, [])
+            unchecked = next(iter(drafts), "")  # The model's own, without given opening words.
             # As CHAIR is defined, an object is there if it has a box or any caption names it.
             present = photo.objects | named_objects(" ".join(photo.captions), classes)
             counts["photos"] += 1

@@ -21,13 +21,7 @@ from cutline.vision import captioning
 from tests.benchmarks.timing import side_by_side, unseen
 
 CHAT = [
-    {
-        "role": "user",
-        "content": [
-            {"type": "image"},
-            {"type": "text", "text": "Describe this image in one sentence."},
-        ],
-    }
+    {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": captioning.PROMPT}]}
 ]
 
 
@@ -51,7 +45,7 @@ def main(data):
     engine = Engine()
 
     def sentence(path):
-        return list(captioning.drafts(engine.analyse(unseen(path.read_bytes())), "photo"))
+        return captioning.drafts(engine.analyse(unseen(path.read_bytes())), None, [])
 
     def whole(path):
         content = unseen(path.read_bytes())
@@ -59,7 +53,7 @@ def main(data):
         return describe_open_page(engine, "", page, Request("full"))
 
     rivals = {
-        "Cutline's sentence": sentence,
+        "Cutline's drafts": sentence,
         "Cutline at depth full": whole,
         "transformers, float32": in_transformers(torch.float32),
         "transformers, bfloat16": in_transformers(torch.bfloat16),
