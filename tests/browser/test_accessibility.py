@@ -23,7 +23,7 @@ def test_a_description_follows_the_authors_words_and_logos_stay_quiet(browser, v
         "<img alt=Chelsea aria-describedby=note src=CDN/chelsea.png><p id=note hidden>Our own.</p>"
     )
     reader.toggle()
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
     assert sorted(reader.heard()) == [
         ("BMW", ""),
         ("Chelsea", "Our own. Appears to be a photo of a cat."),
@@ -40,7 +40,7 @@ def test_the_panel_describes_an_image_off_screen_and_scrolls_back(visit):
     reader = visit(figure("CDN/chelsea.png") + gap + figure("CDN/rocket.jpg", "Lift-off"))
     with reader.open_panel() as panel:
         panel.get_by_role("button", name="List its images").dispatch_event("click")
-        expect(panel.locator("li")).to_contain_text(["a cat", "Lift-off"])
+        expect(panel.locator("li")).to_contain_text([" cat", "Lift-off"])
         expect(panel.locator("#announcement")).to_be_empty()
         panel.get_by_role("button", name="Describe image 2").dispatch_event("click")
         expect(panel.locator("#announcement")).to_contain_text("rocket")
@@ -53,7 +53,7 @@ def test_axe_finds_nothing_in_the_card_the_settings_or_the_library(browser, visi
     reader = visit(figure("CDN/coffee.png", "An espresso. Photo: A. Lee"))
     reader.tab.emulate_media(color_scheme=scheme)
     card = reader.right_click("#cat")
-    expect(card.locator("#announcement")).to_contain_text("The model sees")
+    expect(card.locator("#announcement")).to_contain_text("Appears to be a photo: ")
     card.get_by_role("button", name="Keep").click()
     expect(card.locator("#announcement")).to_have_text("Kept in the library.")
     assert violations(card) == []

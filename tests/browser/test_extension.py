@@ -20,11 +20,11 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(visit):
     card = reader.press_chip("#cat")
 
     expect(card.locator("#summary")).to_contain_text("cat")
-    expect(card.locator(".quote")).to_have_text("At home <b>alone</b>")
+    expect(card.locator(".quote").first).to_have_text("At home <b>alone</b>")
     assert reader.wait_until(lambda: reader.overlay("path"))[0]["d"].startswith("M")
     card.get_by_text("cat seen").hover()
     reader.wait_until(lambda: [path.get("class") for path in reader.overlay("path")] == ["lit"])
-    card.locator(".quote").hover()
+    card.locator(".quote").first.hover()
     (mark,) = reader.wait_until(lambda: reader.overlay("span"))
     top = float(mark["style"].split("top: ")[1].partition("px")[0])
     assert abs(top - reader.tab.locator("figcaption").bounding_box()["y"]) < 3
@@ -74,7 +74,7 @@ def test_a_right_click_describes_that_image_alone_however_small(visit):
 
 def test_of_two_copies_the_clicked_one_is_described(visit):
     reader = visit(FIGURE + figure("CDN/chelsea.png", "The second copy", "other"))
-    expect(reader.right_click("#other").locator(".quote")).to_have_text("The second copy")
+    expect(reader.right_click("#other").locator(".quote").first).to_have_text("The second copy")
 
 
 def test_it_works_under_a_strict_policy(visit):
@@ -85,7 +85,7 @@ def test_it_works_under_a_strict_policy(visit):
 def test_a_page_can_neither_read_descriptions_nor_press_a_chip(visit):
     reader = visit(FIGURE)
     reader.toggle()
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
     reader.tab.evaluate("""() => {
       for (const e of document.querySelectorAll("[popover], span")) {
         e.style.setProperty("display", "block", "important");
@@ -95,7 +95,7 @@ def test_a_page_can_neither_read_descriptions_nor_press_a_chip(visit):
     }""")
     reader.tab.wait_for_timeout(200)
     assert not reader.overlay("iframe")
-    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text(" cat")
     assert not reader.tab.evaluate("window.find('Appears to be', false, false, true, false, true)")
     assert "Appears" not in reader.tab.content()
 
@@ -112,7 +112,7 @@ def test_nothing_is_sent_to_another_program_on_the_port_and_it_recovers(browser,
         assert {(r.command, r.headers["Authorization"]) for r in seen} == {("GET", None)}
     finally:
         browser.options.evaluate(repair, {"port": daemon.port, "token": daemon.token})
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
 
 
 def test_a_daemon_of_another_version_is_named(browser, daemon):

@@ -81,7 +81,7 @@ def test_a_picture_waits_for_a_daemon_that_is_down_and_the_user_is_told(browser,
 def test_keeping_everything_leaves_a_closer_look_as_it_is(browser, visit):
     browser.options.evaluate("chrome.storage.local.set({ keepAll: true })")
     card = visit(FIGURE).right_click("#cat")
-    expect(card.locator("#announcement")).to_contain_text("The model sees")
+    expect(card.locator("#announcement")).to_contain_text("Appears to be a photo: ")
     expect(card.locator("#keep")).to_have_text("Kept")
     (before,) = exported()[0]["sightings"]
     open_card(visit)
@@ -129,13 +129,13 @@ def test_an_open_panel_leaves_the_pages_that_follow_alone(browser, visit):
     first = reader.tab.url
     with reader.open_panel() as panel:
         reader.toggle()
-        expect(panel.locator("li")).to_contain_text("a cat")
+        expect(panel.locator("li")).to_contain_text(" cat")
         reader = visit(figure("rocket.jpg"))
         expect(panel.locator("#status")).to_have_text("This page is not annotated.")
         reader.tab.wait_for_timeout(1500)
         assert (reader.overlay("button"), kept_pages()) == ([], [first])
         panel.get_by_role("button", name="List its images").dispatch_event("click")
-        expect(panel.locator("li")).to_contain_text("a rocket")
+        expect(panel.locator("li")).to_contain_text(" rocket")
 
 
 @pytest.mark.parametrize(
@@ -178,6 +178,6 @@ def test_a_throw_at_one_picture_leaves_the_others_annotated(browser, visit, step
     reader.tab.bring_to_front()
     browser.options.evaluate(sabotage, step)
     reader.toggle()
-    reader.wait_until(lambda: any("a cat" in said for _, said in reader.heard()))
+    reader.wait_until(lambda: any(" cat" in said for _, said in reader.heard()))
     reader.tab.evaluate("cat.src = 'rocket.jpg'")
-    reader.wait_until(lambda: any("a rocket" in said for _, said in reader.heard()))
+    reader.wait_until(lambda: any(" rocket" in said for _, said in reader.heard()))

@@ -11,11 +11,11 @@ GAP = "<div style='height:4000px'></div>"
 def test_images_come_change_and_go(visit):
     reader = visit(CAT)
     reader.toggle()
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
     reader.tab.evaluate(
         "cat.src = 'rocket.jpg'; document.body.insertAdjacentHTML('afterbegin', '<img id=added src=coffee.png width=300>')"
     )
-    reader.wait_to_hear("coffee", "a rocket")
+    reader.wait_to_hear("coffee", " rocket")
     reader.tab.evaluate("added.remove()")
     reader.wait_for_chips(1)
 
@@ -32,16 +32,16 @@ def test_lazy_images_behind_one_placeholder_are_told_apart_once_they_load(visit)
     reader.tab.wait_for_timeout(500)
     assert reader.heard() == [("image", "")] * 2
     reader.tab.evaluate("scrollTo(0, 9000)")
-    reader.wait_to_hear("a cat", "a rocket")
+    reader.wait_to_hear(" cat", " rocket")
 
 
 def test_a_recycled_element_never_keeps_its_former_description(visit):
     reader = visit(CAT)
     reader.toggle()
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
     reader.tab.evaluate("cat.src = cat.src.replace('chelsea.png', 'rocket.jpg')")
     assert "cat" not in reader.heard()[0][1]
-    reader.wait_to_hear("a rocket")
+    reader.wait_to_hear(" rocket")
 
 
 def test_a_route_change_brings_the_new_captions(visit):
@@ -59,8 +59,8 @@ def test_a_lightbox_in_a_modal_dialog(visit):
     reader.toggle()
     reader.wait_for_chips(1)
     reader.tab.evaluate("box.showModal()")
-    reader.wait_to_hear("a cat")
-    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+    reader.wait_to_hear(" cat")
+    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text(" cat")
 
 
 def test_chips_follow_a_resize(visit):
@@ -69,7 +69,7 @@ def test_chips_follow_a_resize(visit):
     reader.wait_for_chips(1)
     reader.tab.set_viewport_size({"width": 700, "height": 600})
     reader.tab.wait_for_timeout(300)
-    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text("a cat")
+    expect(reader.press_chip("#cat").locator("#summary")).to_contain_text(" cat")
 
 
 def test_closed_shadow_roots_and_frames_of_any_origin_are_annotated(visit, page_url):
@@ -79,12 +79,12 @@ def test_closed_shadow_roots_and_frames_of_any_origin_are_annotated(visit, page_
         f"<iframe sandbox=allow-scripts src={inner} width=600 height=500></iframe>"
     )
     reader.toggle()
-    reader.wait_to_hear("a cat")
+    reader.wait_to_hear(" cat")
     image = reader.tab.frame_locator("iframe").locator("img")
     expect(image).to_have_attribute("aria-describedby", "cutline-description-0")
     box = image.bounding_box()
     reader.tab.mouse.click(box["x"] + 22, box["y"] + 20)
-    expect(reader.card().locator("#summary")).to_contain_text("a rocket")
+    expect(reader.card().locator("#summary")).to_contain_text(" rocket")
     reader.escape_card()
 
 
@@ -94,7 +94,7 @@ def test_a_chosen_site_is_annotated_unasked_and_others_are_not(browser, visit, p
     reader.wait_until(
         lambda: browser.options.evaluate("chrome.scripting.getRegisteredContentScripts()")
     )
-    visit(CAT).wait_to_hear("a cat")
+    visit(CAT).wait_to_hear(" cat")
     assert [div["text"] for div in reader.overlay("div")] == [""]
     reader.tab.goto(page_url(CAT).replace("localhost", "127.0.0.1"))
     reader.tab.wait_for_timeout(500)

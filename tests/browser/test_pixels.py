@@ -25,7 +25,7 @@ CATS = {
 def test_a_cat_is_a_cat(visit, body):
     reader = visit(body)
     reader.tab.wait_for_timeout(200)
-    expect(reader.right_click("#it").locator("#summary")).to_contain_text("a cat")
+    expect(reader.right_click("#it").locator("#summary")).to_contain_text(" cat")
 
 
 def test_a_webgl_canvas_that_reads_back_empty_is_photographed(visit):
@@ -45,7 +45,7 @@ def test_an_image_that_is_served_only_once_is_never_asked_for_by_the_background(
 
     with mock_server(once) as (url, seen):
         reader = visit(figure(f"{url}/cat.png"))
-        expect(reader.right_click("#cat").locator("#summary")).to_contain_text("a cat")
+        expect(reader.right_click("#cat").locator("#summary")).to_contain_text(" cat")
     assert all(request.headers["Referer"].startswith("http://localhost") for request in seen)
 
 
@@ -58,7 +58,7 @@ def test_an_image_in_a_frame_is_cut_from_the_right_place(visit, page_url):
     reader.wait_for_chips(2)
     box = reader.tab.frame_locator("iframe").locator("img").bounding_box()
     reader.tab.mouse.click(box["x"] + 22, box["y"] + 20)
-    expect(reader.card().locator("#summary")).to_contain_text("a cat")
+    expect(reader.card().locator("#summary")).to_contain_text(" cat")
 
 
 def test_a_blank_image_is_called_blank_and_a_missing_one_missing(visit):

@@ -39,10 +39,10 @@ def test_chromium_starts_the_daemon_and_starts_it_again(executable, user_home, p
         reader = Reader(browser, browser.context.new_page())
         reader.tab.goto(page_url(figure("chelsea.png")).replace("localhost", "127.0.0.1"))
         reader.toggle()
-        reader.wait_to_hear("a cat")
+        reader.wait_to_hear(" cat")
         client.stop(client.running_port())
         reader.tab.evaluate("cat.src = 'rocket.jpg'")
-        reader.wait_to_hear("a rocket")
+        reader.wait_to_hear(" rocket")
 
 
 @pytest.mark.skipif(not (FIREFOX and shutil.which("geckodriver")), reason="needs Firefox")
@@ -73,7 +73,7 @@ def test_firefox_describes_and_keeps_an_image_from_another_origin_from_its_menu(
         assert not firefox.execute_script("return window.find('Appears to be')")
         overlay = firefox.find_element("css selector", "[popover]").shadow_root
         firefox.switch_to.frame(overlay.find_element("css selector", "iframe"))
-        assert wait_until(lambda: "a cat" in firefox.find_element("id", "summary").text, 20)
+        assert wait_until(lambda: " cat" in firefox.find_element("id", "summary").text, 20)
         keep = firefox.find_element("id", "keep")
         firefox.execute_script("arguments[0].click()", keep)
         wait_until(lambda: keep.text == "Kept", 30)

@@ -48,10 +48,12 @@ def test_a_library_of_version_0_2_0_is_rebuilt_and_keeps_all_that_it_held():
     before = exported()
     assert stale() == sum(len(entry["sightings"]) for entry in before)
     assert "Re-indexing" in cutline("reindex").stderr
-    embedded = [
-        entry | {"embedding_model": entry["embedding_model"] and INDEXER.model} for entry in before
-    ]
-    assert (stale(), exported()) == (0, embedded)
+    assert stale() == 0
+    for old, new in zip(before, exported(), strict=True):
+        if old["embedding_model"]:
+            assert new["embedding"] not in (None, old["embedding"])
+            old.update(embedding_model=INDEXER.model, embedding=new["embedding"])
+        assert new == old
     assert "example.org/owl" in cutline("search", "bird").stdout
 
 

@@ -162,7 +162,9 @@ def _link_features(doer: str, predicate: str, other: str, is_action: bool) -> li
         return [*found, f"link {min(doer, other)}|beside|{max(doer, other)}"]
     if place in _OPPOSITE:
         return [*found, f"link {other}|{_OPPOSITE[place]}|{doer}"]
-    placed = [f"link {doer}|{_SAME_PLACE.get(place, place)}|{other}"] if place else []
+    place = _SAME_PLACE.get(place, place)
+    places = [place, "above"] if place == "on" else filter(None, [place])
+    placed = [f"link {doer}|{where}|{other}" for where in places]
     return [*found, *placed, f"pair {doer}|{other}"]
 
 

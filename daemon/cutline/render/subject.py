@@ -6,7 +6,7 @@ from cutline.render.locale import MEDIA, QUALITIES, TIMES, TYPES, UNREMARKABLE, 
 
 _MOST_OTHERS = 3
 _WORTH_SAYING = 0.12
-_PLACING = ("on", "in")
+_PLACING = ("on", "in", "against")
 
 
 def kind_of(description: Description) -> str:

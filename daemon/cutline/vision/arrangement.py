@@ -50,7 +50,8 @@ def relations(
         is_around = borders[other] > 0.75 * borders.sum() and above[subject, other] > 1
         is_under = above[subject, other] > _LEAST_SUPPORT * above[subject].sum() > 1
         if label.name in _SURROUNDINGS and is_around:
-            yield subject, "in", other
+            # A tower has sky all around it too.
+            yield subject, "against" if label.name == "sky" else "in", other
         elif label.name in _SURFACES and is_under:
             yield subject, "on", other
         elif label.kind == "thing" and label.name not in _SURFACES:
