@@ -69,9 +69,7 @@ def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
 
         reader.escape_card()
         reader.tab.evaluate("cover.remove()")
-        expect(reader.press_chip("img").locator("#summary")).to_contain_text(
-            " cat", timeout=20_000
-        )
+        expect(reader.press_chip("img").locator("#summary")).to_contain_text(" cat", timeout=20_000)
 
 
 @needs_screen

@@ -40,6 +40,8 @@ def cat(engine, models):
         ("A purple cat with long whiskers", "A cat with long whiskers"),
         ("A purple and brown cat with long whiskers", "A brown cat with long whiskers"),
         ("A Disney cat with long whiskers", "A cat with long whiskers"),
+        ("A brown cat with long whiskers on a blue background", "A brown cat with long whiskers"),
+        ("A brown cat with whiskers and purple eyes", "A brown cat with whiskers"),
         ("A cat with eleven whiskers", "A cat with several whiskers"),
         ("A cat sitting on a motorcycle", ""),
         ("A giraffe eating a banana", ""),
@@ -54,8 +56,12 @@ def test_a_broader_word_gives_way_to_the_subject(cat):
 
 
 def test_the_best_fitting_draft_is_chosen_and_an_unfitting_one_never(cat):
-    assert "eyes" in cat.best(["A cat at night in the rain", "A tabby cat with green eyes"])
+    assert "eyes" in cat.best(["A cat at night in the rain", "A tabby cat with large eyes"])
     assert cat.best(["A history of taxation"]) is None
+
+
+def test_an_ending_that_makes_the_sentence_fit_worse_is_left_out(cat):
+    assert cat.best(["A tabby cat with whiskers during a wedding"]) == "A tabby cat with whiskers"
 
 
 def test_the_pages_noun_replaces_a_look_alike_where_the_pixels_allow_it(engine, models):
@@ -87,6 +93,11 @@ def test_a_doubtful_sex_or_age_becomes_a_person_unless_the_page_says_it(engine, 
 )
 def test_a_graphics_sentence_rests_on_its_text(engine, models, draft, mended):
     assert checker_for(engine, encoded(bar_chart())).mended(draft) == mended
+
+
+def test_two_doubtful_people_are_not_a_person_and_a_person(engine, models):
+    draft = engine.language.draft("A person and a woman in a boat")
+    assert draft.with_person(draft.claims[1]) == "Two people in a boat"
 
 
 @pytest.mark.parametrize(

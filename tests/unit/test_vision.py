@@ -95,6 +95,13 @@ def test_qualities_are_told_only_where_they_hold(read, change, quality):
     assert quality in dict(read(encoded(change(original))).qualities)
 
 
+def test_a_grey_thing_on_white_is_neither_a_graphic_nor_a_black_and_white_photo(engine, read):
+    product = Image.new("RGB", (500, 500), "white")
+    product.paste(photo("motorcycle_left.png").convert("L").resize((300, 200)), (100, 150))
+    assert engine.analyse(encoded(product)).type in ("photo", "illustration")
+    assert "black and white" not in dict(read(encoded(product)).qualities)
+
+
 def test_transparent_pixels_have_no_colour(read):
     sticker = Image.new("RGBA", (200, 200))
     ImageDraw.Draw(sticker).ellipse((70, 70, 130, 130), "#d02020")

@@ -1,11 +1,13 @@
 """Choosing among the vision-language model's sentences, and mending what the evidence denies."""
 
+import re
+
 from cutline.fusion.evidence import Entity
 from cutline.fusion.resolve import NOT_RULED_OUT, is_in_focus
 from cutline.fusion.verification import Verifier
 from cutline.language import words
 from cutline.language.drafts import Claim, Draft, Span
-from cutline.language.inflection import is_named_in, spelled
+from cutline.language.inflection import capitalised, is_named_in, spelled, with_article
 from cutline.language.parse import Noun
 from cutline.records import words_of
 from cutline.vision import colours
@@ -14,7 +16,7 @@ from cutline.vision.choices import chances
 _MOST_REPAIRS = 6
 # Cosines between a sentence and the image. Any text on a graphic makes a sentence seem to fit it.
 _FITS_DEPICTION, _FITS_GRAPHIC = 0.095, 0.135
-_FOR_THE_SUBJECT, _CLEAR_LEAD = 0.015, 0.004
+_FOR_THE_SUBJECT, _CLEAR_LEAD, _WORSE_FIT = 0.015, 0.004, 0.01
 # Chances that a thing is there. The later a sentence names it, the likelier it is invented.
 _IF_LEADING, _IF_LATER, _IF_IN_GRAPHIC = 0.25, 0.5, 0.8
 _LEADING = 2
@@ -45,7 +47,23 @@ class SentenceChecker:
             for text, fit in fits.items()
             if fit >= least
         }
-        return max(ranks, key=ranks.__getitem__, default=None)
+        best = max(ranks, key=ranks.__getitem__, default=None)
+        return best and self._with_subtype(self._trimmed(best))
+
+    def _trimmed(self, text: str) -> str:
+        """Without an ending that makes it fit the image worse."""
+        draft = self._verifier.language.draft(text)
+        shorter = filter(None, (draft.ended_before(Span("", end)) for end in draft.ends))
+        least = self._image.similarity(text) + _WORSE_FIT
+        better = (x for x in shorter if self._image.similarity(x) > least and self.mended(x) == x)
+        return max(better, key=len, default=text)
+
+    def _with_subtype(self, text: str) -> str:
+        """The model calls a histogram a chart."""
+        subtype, opening = self._image.subtype, f"A {self._image.type} "
+        if self._verifier.is_graphic and subtype and " of " not in subtype:
+            return re.sub(f"^{opening}", f"{capitalised(with_article(subtype))} ", text)
+        return text
 
     def mended(self, text: str) -> str:
         """Empty if it cannot be made true."""
@@ -86,6 +104,10 @@ class SentenceChecker:
                 return draft.replaced(literal, "") if is_modifier else draft.ended_before(literal)
         if guessed := draft.find(words.GUESSED):
             return draft.ended_before(guessed[0])
+        for colour in draft.find(colours.WORDS):
+            is_of_background = draft.text.startswith(" background", colour.end)
+            if is_of_background and not self._verifier.has_background(colour.text.lower()):
+                return draft.ended_before(colour)
         for number in draft.find(words.NUMBERS):
             is_checked = any(number in claim.modifiers for claim in draft.claims)
             if words.NUMBERS[number.text.lower()] > _COUNTED_BY_EYE and not is_checked:
@@ -148,7 +170,8 @@ class SentenceChecker:
                 if word not in self._on_page:
                     return draft.replaced(modifier, "")
             elif word in colours.WORDS and not self._verifier.has_colour(word, noun):
-                return draft.replaced(modifier, "")
+                is_part = noun.senses and noun.senses[0].is_a("body_part.n.01")  # "With eyes".
+                return draft.ended_before(modifier) if is_part else draft.replaced(modifier, "")
         return draft.text
 
     def _count(self, noun: Noun, stated: int) -> str:

@@ -15,6 +15,7 @@ from cutline.vision.readers import Reading
 
 # Shares of the pixels. A thing without a box may be small, and a chart's line is thin.
 _COLOUR_IN_BOX, _COLOUR_IN_PHOTO, _COLOUR_IN_GRAPHIC = 0.05, 0.008, 0.002
+_COLOUR_OF_BACKGROUND = 0.2
 
 
 class Verifier:
@@ -55,6 +56,10 @@ class Verifier:
             return any(pixels.share_of(colour, x.box) >= _COLOUR_IN_BOX for x in boxes.candidates)
         least = _COLOUR_IN_GRAPHIC if self.is_graphic else _COLOUR_IN_PHOTO
         return pixels.share_of(colour) >= least
+
+    def has_background(self, colour: str) -> bool:
+        pixels = self.reading.colours
+        return pixels is not None and pixels.share_of(colour) >= _COLOUR_OF_BACKGROUND
 
     @cached_property
     def _grounder(self) -> Grounder:

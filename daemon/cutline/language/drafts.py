@@ -74,8 +74,9 @@ class Draft:
 
     def with_person(self, claim: Claim) -> str:
         text = self.replaced(claim.name, "person" if claim.noun.is_singular else "people")
+        text = re.sub(r"\ba person and (?:a )?person\b", "two people", text, flags=re.I)
         text = re.sub(r"\bher\b( \w)?", lambda her: f"their{her[1]}" if her[1] else "them", text)
-        return " ".join(_NEUTRAL.get(word, word) for word in text.split())
+        return capitalised(" ".join(_NEUTRAL.get(word, word) for word in text.split()))
 
     def ended_before(self, span: Span) -> str:
         text = self.text[: max((end for end in self.ends if end <= span.start), default=0)]

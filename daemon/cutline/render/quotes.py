@@ -35,7 +35,7 @@ def body_of(description: Description) -> str:
     for line in worded if is_busy else lines:
         runs_on = not text[-1:].isalnum() or (line[:1].islower() and before.count(" ") > 1)
         text, before = text + (f" {line}" if runs_on else f", {line}"), line
-    return text.strip()
+    return text.strip() if len(text.strip()) > 1 else ""  # A lone sign tells nothing.
 
 
 def told_text(description: Description, longest: int = LONGEST_QUOTE) -> list[str]:

@@ -20,7 +20,8 @@ def kind_of(description: Description) -> str:
 
 def names_its_kind(description: Description) -> bool:
     """Whether the sentence opens like "A map of" or "An old drawing of"."""
-    return not words_of(" ".join((description.sentence or "").split()[:6])).isdisjoint(MEDIA)
+    opening = " ".join((description.sentence or "").split()[:6])
+    return not words_of(opening).isdisjoint([*MEDIA, *(description.subtype or "").split()[-1:]])
 
 
 def continued(description: Description) -> str:

@@ -57,7 +57,7 @@ class ImageAnalysis:
     def type(self) -> ImageType:
         if self.decoded.is_blank:
             return "blank"
-        return type_of(self.embedding, self.decoded)
+        return type_of(self.embedding, self.decoded, lambda: bool(self.lines))
 
     @property
     def subtype(self) -> str | None:

@@ -54,7 +54,14 @@ class ColourMap:
     def palette(self, of_subject: list[Quality]) -> list[Quality]:
         """The subject's colours weigh more than the others, however little of the picture it is."""
         pixels = self.pixels[self.foreground]
-        if len(pixels) and np.ptp(pixels, axis=-1).max() < 14 and np.ptp(pixels) > 100:
+        # A white shoe on a white ground is no black-and-white photo.
+        is_cut_out = bool(of_subject) and not self.foreground.all()
+        if (
+            len(pixels)
+            and not is_cut_out
+            and np.ptp(pixels, axis=-1).max() < 14
+            and np.ptp(pixels) > 100
+        ):
             return [("black and white", 0.9)]
         shares = dict(colours.dominant(self.names[self.foreground]))
         weights = {name: part / 2 for name, part in shares.items()} if of_subject else shares
