@@ -41,7 +41,7 @@ def cat(engine, models):
         ("A purple and brown cat with long whiskers", "A brown cat with long whiskers"),
         ("A Disney cat with long whiskers", "A cat with long whiskers"),
         ("A brown cat with long whiskers on a blue background", "A brown cat with long whiskers"),
-        ("A brown cat with whiskers and purple eyes", "A brown cat with whiskers"),
+        ("A brown cat with whiskers and blue eyes", "A brown cat with whiskers"),
         ("A cat with eleven whiskers", "A cat with several whiskers"),
         ("A cat sitting on a motorcycle", ""),
         ("A giraffe eating a banana", ""),
