@@ -109,6 +109,17 @@ def test_text_in_a_photo_is_read_at_depth_full_alone(describe):
     assert describe(scene, depth="facets").text is None
 
 
+def test_the_pages_word_for_a_person_is_repeated_only_if_it_can_be_seen(describe):
+    for word, is_seen in (("astronaut", True), ("villain", False)):
+        image = describe(photo("astronaut.png"), f"The {word} at home", depth="facets")
+        assert (word in image.alt_text) == is_seen
+
+
+def test_what_the_caption_calls_a_rendering_is_not_called_a_photo(describe):
+    image = describe(photo("rocket.jpg"), "An artist's rendering of the launch", depth="facets")
+    assert "Appears to be a picture of" in image.summary
+
+
 def test_a_blank_image_gets_no_sentence_and_no_guess(describe):
     image = describe(Image.new("RGB", (400, 300)), ask="What animal is this?")
     assert (image.sentence, image.objects, image.answer) == (None, [], "The image is blank.")

@@ -89,8 +89,11 @@ def test_a_doubtful_sex_or_age_becomes_a_person_unless_the_page_says_it(engine, 
         ("A bar chart showing rents in Leeds increasing", "A bar chart showing rents in Leeds"),
         ("A chart showing the average temperature", ""),
         ("A chart with bars", ""),
+        ("A pie chart showing rents in Leeds", ""),
+        ("A bar chart showing rents in Leeds on the vertical axis", "A bar chart showing rents in Leeds"),
+        ("A bar chart showing rents in Leeds with two bars", "A bar chart showing rents in Leeds"),
     ],
-)
+)  # fmt: skip
 def test_a_graphics_sentence_rests_on_its_text(engine, models, draft, mended):
     assert checker_for(engine, encoded(bar_chart())).mended(draft) == mended
 

@@ -9,10 +9,11 @@ from scipy.special import expit, logit
 from cutline import folders
 from cutline.fusion.evidence import NounMention, SeenTag
 from cutline.fusion.resolve import CONFIRMS_AUTHOR, is_in_focus
+from cutline.language import words
 from cutline.language.english import English
 from cutline.language.inflection import with_article
 from cutline.language.parse import Noun, Sense
-from cutline.records import PERSON
+from cutline.records import PEOPLE, PERSON
 from cutline.vision import captioning
 from cutline.vision.analysis import ImageAnalysis
 from cutline.vision.detection import Detections
@@ -20,6 +21,7 @@ from cutline.vision.readers.objects import Match, ObjectReader
 from cutline.vision.tagging import Tag
 
 _SENSES_TRIED = 4
+_CLEAR_LEAD = 0.005
 
 
 class Grounder:
@@ -35,6 +37,8 @@ class Grounder:
         # A lamp in the picture does not prove the "desk lamp" of a paragraph nearby.
         is_whole = noun.lemma == noun.entry or self._objects.has_label(noun.lemma)
         if not mention.is_authored and (noun.facet == "abstract" or not is_whole):
+            return mention
+        if noun.is_human and is_in_focus(mention) and not self._looks_the_part(noun):
             return mention
         match = self._match_labels(noun)
         is_thing = noun.facet == "object" and not noun.senses[0].is_human
@@ -76,6 +80,16 @@ class Grounder:
 
     def boxes(self, noun: str) -> Detections:
         return self._objects.boxes(noun)
+
+    def _looks_the_part(self, noun: Noun) -> bool:
+        """An astronaut can be seen to be one, but not a guest or a villain."""
+        if noun.entry in (*words.RIVALS, PERSON, PEOPLE) or not self._objects.shows_people:
+            return True
+        own, plain = (
+            self._image.similarity(f"a photo of {with_article(word)}")
+            for word in (noun.lemma, PERSON)
+        )
+        return own > plain + _CLEAR_LEAD
 
     def _match_labels(self, noun: Noun) -> Match | None:
         """Where a word's senses look different, as a crane's do, the pixels choose among them."""

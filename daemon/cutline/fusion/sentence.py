@@ -20,7 +20,7 @@ _FOR_THE_SUBJECT, _CLEAR_LEAD, _WORSE_FIT = 0.015, 0.004, 0.01
 # Chances that a thing is there. The later a sentence names it, the likelier it is invented.
 _IF_LEADING, _IF_LATER, _IF_IN_GRAPHIC = 0.25, 0.5, 0.8
 _LEADING = 2
-_POSSIBLE_ACTION = 0.03
+_POSSIBLE_ACTION, _POSSIBLE_KIND = 0.03, 0.05
 _COUNTED_BY_EYE = 3
 
 
@@ -61,7 +61,7 @@ class SentenceChecker:
     def _with_subtype(self, text: str) -> str:
         """The model calls a histogram a chart."""
         subtype, opening = self._image.subtype, f"A {self._image.type} "
-        if self._verifier.is_graphic and subtype and " of " not in subtype:
+        if self._verifier.is_graphic and subtype and " of " not in subtype and subtype not in text:
             return re.sub(f"^{opening}", f"{capitalised(with_article(subtype))} ", text)
         return text
 
@@ -77,6 +77,9 @@ class SentenceChecker:
         verifier = self._verifier
         if not verifier.is_graphic:
             return bool(draft.claims)
+        kinds = chances(f"kind of {self._image.type}", self._image.embedding).items()
+        if any(kind and kind in draft.text and x < _POSSIBLE_KIND for kind, x in kinds):
+            return False
         if not all(verifier.is_part_of_graphic(claim.noun) for claim in draft.claims):
             return True
         # Of a graphic, and not of what its labels name: "A king is married to a queen".
@@ -102,7 +105,8 @@ class SentenceChecker:
             if not self._verifier.written.has(literal.text) or ";" in literal.text:
                 is_modifier = any(claim.is_modified_by(literal) for claim in draft.claims)
                 return draft.replaced(literal, "") if is_modifier else draft.ended_before(literal)
-        if guessed := draft.find(words.GUESSED):
+        of_type = words.CHART_STRUCTURE if self._image.type == "chart" else set()
+        if guessed := draft.find(words.GUESSED | of_type):
             return draft.ended_before(guessed[0])
         for colour in draft.find(colours.WORDS):
             is_of_background = draft.text.startswith(" background", colour.end)

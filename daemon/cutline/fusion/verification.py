@@ -25,7 +25,9 @@ class Verifier:
         """`on_page` is what the page says of the image."""
         self.language, self.image, self.reading, self.on_page = language, image, reading, on_page
         self.lines = [line.text for line in reading.lines]
-        self.written = Written(on_page, *self.lines)
+        # A chart's ticks would bear out almost any figure.
+        worded = (x for x in self.lines if image.type != "chart" or any(map(str.isalpha, x)))
+        self.written = Written(on_page, *worded)
         self.is_graphic = reading.objects is None
         self._chances: dict[str, float] = {}
 

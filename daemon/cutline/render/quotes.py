@@ -6,7 +6,7 @@ from cutline.records import Description
 from cutline.render.locale import say
 
 LONGEST_QUOTE = 140
-_FEW_LINES = 8
+_FEW_LINES, _FEW_SIGNS = 8, 4
 _WORDED = re.compile(r"[^\W\d_]{2}|^(?:19|20)\d\d$")
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?…] ")
 
@@ -35,7 +35,9 @@ def body_of(description: Description) -> str:
     for line in worded if is_busy else lines:
         runs_on = not text[-1:].isalnum() or (line[:1].islower() and before.count(" ") > 1)
         text, before = text + (f" {line}" if runs_on else f", {line}"), line
-    return text.strip() if len(text.strip()) > 1 else ""  # A lone sign tells nothing.
+    # A few signs are mostly icons that were taken for text.
+    is_stray = not worded and len("".join(lines)) < _FEW_SIGNS
+    return "" if is_stray and description.type not in ("text", "logo") else text.strip()
 
 
 def told_text(description: Description, longest: int = LONGEST_QUOTE) -> list[str]:

@@ -2,7 +2,16 @@
 
 from cutline.language.inflection import is_named_in, with_article
 from cutline.records import Description, Term, words_of
-from cutline.render.locale import MEDIA, QUALITIES, TIMES, TYPES, UNREMARKABLE, listed, say
+from cutline.render.locale import (
+    ARTWORKS,
+    MEDIA,
+    QUALITIES,
+    TIMES,
+    TYPES,
+    UNREMARKABLE,
+    listed,
+    say,
+)
 
 _MOST_OTHERS = 3
 _WORTH_SAYING = 0.12
@@ -12,6 +21,10 @@ _PLACING = ("on", "in", "against")
 def kind_of(description: Description) -> str:
     """Such as "a black-and-white photo"."""
     kind = description.subtype or TYPES.get(description.type or "", description.type or "")
+    in_caption = words_of(description.caption.text if description.caption else "")
+    # A rendering can look just like a photo, and a photo of a painting is a picture too.
+    if description.type == "photo" and not in_caption.isdisjoint(ARTWORKS):
+        kind = say("picture")
     looks = {term.label for term in description.facets.perceptual}
     # Most text and many diagrams are black and white, which is not worth a word.
     told = [x for x in QUALITIES if x in looks and (x == "animated" or description.type == "photo")]
