@@ -73,6 +73,14 @@ def test_the_pages_noun_replaces_a_look_alike_where_the_pixels_allow_it(engine, 
         assert ("lynx" in checker.mended("A cougar with long whiskers")) == (presence > 0.1)
 
 
+def test_an_animal_that_page_and_pixels_agree_on_replaces_any_other(engine, models):
+    (noun,) = engine.language.parse(["A cat"])[0].nouns
+    mentions = (NounMention(noun, "caption"),)
+    seen = Entity("cat", "object", noun.senses[0], mentions, presence=0.9, is_seen=True)
+    checker = checker_for(engine, photo_bytes("chelsea.png"), "A cat", seen)
+    assert checker.mended("A rabbit with long whiskers") == "A cat with long whiskers"
+
+
 def test_a_doubtful_sex_or_age_becomes_a_person_unless_the_page_says_it(engine, models):
     content, draft = photo_bytes("astronaut.png"), "An old man in a spacesuit beside his helmet"
     assert (

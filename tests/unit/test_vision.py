@@ -102,6 +102,13 @@ def test_a_grey_thing_on_white_is_neither_a_graphic_nor_a_black_and_white_photo(
     assert "black and white" not in dict(read(encoded(product)).qualities)
 
 
+def test_a_drawing_is_no_photo_for_the_grain_of_its_scan(engine, models):
+    paper = np.asarray(photo("logo.png").convert("RGB"), np.float32)
+    grain = np.random.default_rng(0).normal(0, 3, paper.shape)
+    scan = Image.fromarray((0.9 * paper + grain).clip(0, 255).astype(np.uint8))
+    assert engine.analyse(encoded(scan)).type != "photo"
+
+
 def test_transparent_pixels_have_no_colour(read):
     sticker = Image.new("RGBA", (200, 200))
     ImageDraw.Draw(sticker).ellipse((70, 70, 130, 130), "#d02020")

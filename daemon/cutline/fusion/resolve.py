@@ -113,6 +113,8 @@ def _in_picture(entity: Entity, pixels: Pixels, earlier: list[Entity]) -> Entity
 def _only_kind(mention: NounMention, pixels: Pixels) -> SeenTag | None:
     """The narrower tag that a page's "device" or "bird" must not hide."""
     sense, tags = mention.sense, [seen for seen in pixels.tags if _confirms(seen, mention)]
+    if (match := mention.match) and match.label and not match.is_common:
+        return None  # Whoever writes "heron" can tell it from a bittern.
     if len(tags) != 1 or not (sense and tags[0].sense) or tags[0].tag.label.kind != "thing":
         return None
     is_narrower = tags[0].tag.label.is_narrower or tags[0].sense.name != sense.name

@@ -19,7 +19,6 @@ _FITS_DEPICTION, _FITS_GRAPHIC = 0.095, 0.135
 _FOR_THE_SUBJECT, _CLEAR_LEAD, _WORSE_FIT = 0.015, 0.004, 0.01
 # Chances that a thing is there. The later a sentence names it, the likelier it is invented.
 _IF_LEADING, _IF_LATER, _IF_IN_GRAPHIC = 0.25, 0.5, 0.8
-_LEADING = 2
 _POSSIBLE_ACTION, _POSSIBLE_KIND = 0.03, 0.05
 _COUNTED_BY_EYE = 3
 
@@ -39,6 +38,14 @@ class SentenceChecker:
 
     def best(self, drafts: list[str]) -> str | None:
         """The one that fits the image best once it is mended, if any does."""
+        if (best := self._best(drafts)) or self.subject or self._verifier.is_graphic:
+            return best
+        # Where the labels have nothing either, the bare subject beats silence.
+        parsed = map(self._verifier.language.draft, drafts)
+        phrases = (draft.text[: draft.ends[0]] for draft in parsed if draft.ends)
+        return self._best([phrase for phrase in phrases if phrase.startswith(("A ", "An "))])
+
+    def _best(self, drafts: list[str]) -> str | None:
         mended = filter(None, dict.fromkeys(map(self.mended, drafts)))
         fits = {text: self._image.similarity(text) for text in mended}
         least = _FITS_GRAPHIC if self._verifier.is_graphic else _FITS_DEPICTION
@@ -127,7 +134,7 @@ class SentenceChecker:
             return draft.ended_before(claim.name)  # The model has begun to repeat itself.
         if better := next((e for e in self._subjects if self._is_better(e, draft, noun)), None):
             return draft.renamed(claim, _word_for(better))
-        is_there = self._is_there(noun, _IF_LEADING if len(earlier) < _LEADING else _IF_LATER)
+        is_there = self._is_there(noun, _IF_LATER if earlier else _IF_LEADING)
         return draft.text if is_there else draft.ended_before(claim.name)
 
     def _is_better(self, subject: Entity, draft: Draft, noun: Noun) -> bool:
@@ -141,7 +148,8 @@ class SentenceChecker:
             return False
         if own.is_a(sense.name):
             return subject.is_seen and own != sense and own.is_close_to(sense)
-        if own.is_sibling_of(sense):
+        are_animals = subject.is_seen and own.is_a("animal.n.01") and sense.is_a("animal.n.01")
+        if own.is_sibling_of(sense) or (are_animals and not sense.is_a(own.name)):
             return bool(subject.authored) or not self._is_there(noun, _IF_LATER)
         return False
 
