@@ -10,14 +10,14 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-OLDEST_NODE = (20, 19)
+PYTHON = (ROOT / ".python-version").read_text("utf-8").strip()
+NODE = 26
 
 
 def run(program: str | Path, *arguments: str) -> None:
@@ -33,8 +33,8 @@ def install_cutline(extras: str) -> None:
     stamp = ENVIRONMENT / f"installed{extras}"
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
-    if not shutil.which(PROGRAMS / "pip"):
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if not shutil.which(PROGRAMS / f"pip{PYTHON}"):
+        run(*_python(), "-m", "venv", "--clear", str(ENVIRONMENT))
     run(
         PROGRAMS / "python",
         "-m",
@@ -47,6 +47,16 @@ def install_cutline(extras: str) -> None:
         f".{extras}",
     )
     stamp.write_bytes(wanted)
+
+
+def _python() -> list[str]:
+    """The version that all the libraries have builds for, which need not be the one that runs."""
+    if sys.version.startswith(f"{PYTHON}."):
+        return [sys.executable]
+    command = ["py", f"-{PYTHON}"] if os.name == "nt" else [f"python{PYTHON}"]
+    if not shutil.which(command[0]):
+        sys.exit(f"Cutline needs Python {PYTHON}. Install it beside this one, and run this again.")
+    return command
 
 
 def install_browser() -> None:
@@ -92,19 +102,17 @@ def install_from_conda_forge(package: str, is_installed: Callable[[], object]) -
 
 def install_node_tools() -> None:
     install_from_conda_forge(
-        "nodejs 22.*", lambda: shutil.which("npm") and _node_version() >= OLDEST_NODE
+        f"nodejs {NODE}.*", lambda: shutil.which("npm") and _node_version() >= NODE
     )
     run("npm", "install", "--no-audit", "--no-fund", "--loglevel=error")
 
 
-def _node_version() -> tuple[int, ...]:
+def _node_version() -> int:
     printed = subprocess.check_output(["node", "--version"], text=True)
-    return tuple(map(int, printed.lstrip("v").split(".")[:2]))
+    return int(printed.lstrip("v").partition(".")[0])
 
 
 def main(task: str = "", *options: str) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Cutline needs Python 3.11 or newer.")
     if task not in ("demo", "test", "lint"):
         sys.exit(__doc__)
     if Path(sys.prefix).resolve() != ENVIRONMENT.resolve():

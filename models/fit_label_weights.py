@@ -99,9 +99,8 @@ class Fitter:
             for example in masked:
                 truth = self._ours[example.classes]
                 scores = self._scorer.score(example.features, segments=example.regions)
-                total -= np.log(scores.by_segment[np.arange(len(truth)), truth] + 1e-4)[
-                    truth >= 0
-                ].sum()
+                chances = scores.by_segment[np.arange(len(truth)), truth][truth >= 0]
+                total -= float(np.log(chances + 1e-4).sum())
             return total
 
         best = optimize.minimize_scalar(loss, bounds=(0, 3), options={"xatol": 0.05})
@@ -157,7 +156,7 @@ class Fitter:
             classes = self._ours[
                 example.classes[(scores.segments @ example.regions.T).argmax(axis=1)]
             ]
-            for label in np.intersect1d(judged, np.flatnonzero(scores.presence > 0.8)):
+            for label in np.intersect1d(judged, np.flatnonzero(scores.presence > 0.8)).tolist():
                 rows.append(self._scorer.region_clues(scores, label)[classes >= 0])
                 truths += [label in lineage[c] or c in lineage[label] for c in classes if c >= 0]
         return logistic(np.concatenate(rows), np.array(truths))

@@ -103,7 +103,9 @@ def main(data: Path) -> None:
             if entity.facet in ("object", "scene") and not (entity.is_name or is_given):
                 strengths = CLUES.measure(Case(entity, evidence.pixels)) | {"bias": 1}
                 rows.append([strengths.get(name, 0) for name in PRIORS])
-                truths.append(np.mean(list(map(is_named, [entity] * len(texts), texts, parses))))
+                truths.append(
+                    np.mean([is_named(entity, *text) for text in zip(texts, parses, strict=True)])
+                )
     weights = logistic(np.array(rows, np.float32), truths, list(PRIORS.values()), _PULL)
     fitted = dict(zip(PRIORS, weights, strict=True))
     write_weights("term-weights", fitted | {name: PRIORS[name] for name in _TOO_RARE})

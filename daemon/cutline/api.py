@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import TypeVar
 
 from cutline.engine import Engine
 from cutline.pipeline import describe_images, describe_page, record_of
@@ -13,8 +12,6 @@ from cutline.records import Depth, PageDescription, Request
 from cutline.settings import Settings
 from cutline.sources.opener import Opener
 from cutline.sources.page import OpenPage
-
-Result = TypeVar("Result")
 
 # The calls of one process share an engine, so that they load its models once.
 _engine_for = cache(Engine)
@@ -44,7 +41,7 @@ def describe(
     return with_shared_engine(work)
 
 
-def with_shared_engine(work: Callable[[Engine], Result]) -> Result:
+def with_shared_engine[Result](work: Callable[[Engine], Result]) -> Result:
     """In a thread of its own: the browser and the fetcher run event loops, which cannot start in a
     thread that has one, such as a notebook's."""
     with _ONE_AT_A_TIME, ThreadPoolExecutor(1) as thread:

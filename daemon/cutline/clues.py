@@ -1,15 +1,13 @@
 """Named clues, and the fitted weights that combine them."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
-Subject = TypeVar("Subject")
-Clue = Callable[[Subject], float]
+type Clue[Subject] = Callable[[Subject], float]
 Strengths = dict[str, float]
 """How strongly each clue that applies does so, by the clue's name."""
 
 
-class Clues(Generic[Subject]):
+class Clues[Subject]:
     """A family of clues. Each is a small function that gives 0 where it does not apply."""
 
     def __init__(self) -> None:

@@ -34,13 +34,13 @@ class Engine:
         self._server: ModelServer | None = None
 
     @cached_property
-    def store(self) -> "ModelStore":
+    def store(self) -> ModelStore:
         from cutline.runtime.store import ModelStore
 
         return ModelStore(self._settings)
 
     @cached_property
-    def language(self) -> "English":
+    def language(self) -> English:
         from cutline.language.english import English
 
         return English(self.store)
@@ -49,7 +49,7 @@ class Engine:
     def term_weights(self) -> dict[str, float]:
         return folders.weights("term-weights", dict[str, float])
 
-    def model_server(self) -> "ModelServer | None":
+    def model_server(self) -> ModelServer | None:
         """Read anew each time, so that a running daemon follows the user's choice."""
         from cutline.model_server.choice import chosen
         from cutline.model_server.client import ModelServer
@@ -59,18 +59,18 @@ class Engine:
             self._server = ModelServer(choice) if choice else None
         return self._server
 
-    def analyse(self, content: bytes) -> "ImageAnalysis":
+    def analyse(self, content: bytes) -> ImageAnalysis:
         return self._vision.analyse(content)
 
-    def embed_text(self, text: str) -> "Floats":
+    def embed_text(self, text: str) -> Floats:
         vector: Floats = self._vision.embed_text(text)
         return vector
 
-    def label_similarities(self, embedding: "Floats") -> "Floats":
+    def label_similarities(self, embedding: Floats) -> Floats:
         """The cosine of an image's embedding with each label's."""
         return self._vision.label_similarities(embedding)
 
-    def topic_of(self, page: PageContext) -> "Topic | None":
+    def topic_of(self, page: PageContext) -> Topic | None:
         """None if the page's language is not understood."""
         key = hashlib.sha256(f"{page.language} {page.html}".encode(errors="replace")).digest()
         if key not in self._topics:
@@ -98,7 +98,7 @@ class Engine:
         caches.clear_all()
 
     @cached_property
-    def _vision(self) -> "VisionModels":
+    def _vision(self) -> VisionModels:
         from cutline.vision.models import VisionModels
 
         return VisionModels(self.store)

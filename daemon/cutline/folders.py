@@ -2,12 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import platformdirs
-
-Weights = TypeVar("Weights")
 
 _PACKAGE = Path(__file__).parent
 
@@ -41,5 +38,5 @@ def table(name: str) -> Path:
     return shipped("models") / "tables" / name
 
 
-def weights(name: str, kind: type[Weights]) -> Weights:
+def weights[Weights](name: str, kind: type[Weights]) -> Weights:
     return msgspec.json.decode(table(f"{name}.json").read_bytes(), type=kind)

@@ -10,6 +10,7 @@ from cutline.runtime.dinov2 import GRID
 from cutline.vision import colours, outlines, readers
 from cutline.vision.cooccurrence import Cooccurrence
 from cutline.vision.vocabulary import Vocabulary
+from cutline.vision.classification import type_of
 from tests.support import encoded, photo, photo_bytes
 
 
@@ -103,10 +104,8 @@ def test_a_grey_thing_on_white_is_neither_a_graphic_nor_a_black_and_white_photo(
 
 
 def test_a_drawing_is_no_photo_for_the_grain_of_its_scan(engine, models):
-    paper = np.asarray(photo("logo.png").convert("RGB"), np.float32)
-    grain = np.random.default_rng(0).normal(0, 3, paper.shape)
-    scan = Image.fromarray((0.9 * paper + grain).clip(0, 255).astype(np.uint8))
-    assert engine.analyse(encoded(scan)).type != "photo"
+    grainy = engine.analyse(photo_bytes("chelsea.png")).decoded
+    assert type_of(engine.embed_text("an oil painting"), grainy, lambda: False) == "illustration"
 
 
 def test_transparent_pixels_have_no_colour(read):

@@ -57,7 +57,7 @@ def _kept_pages() -> set[str]:
 
 def _outcomes(
     engine: Engine, sources: list[Source], work: Work, scheduler: str | None, on_image: OnImage
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     if not scheduler and len(sources) < _MANY:
         # Playwright would swallow an interrupt, or print it. All that is written bears a sudden
         # end, and the browser goes when its pipe closes.

@@ -21,12 +21,12 @@ class Sense:
     def is_a(self, *names: str) -> bool:
         return not self.ancestors.isdisjoint(names)
 
-    def is_close_to(self, other: "Sense") -> bool:
+    def is_close_to(self, other: Sense) -> bool:
         """Whether one is a kind of the other, and the broader says much: "dog", not "thing"."""
         broad, narrow = sorted((self, other), key=lambda sense: len(sense.ancestors))
         return narrow.is_a(broad.name) and len(broad.ancestors) >= _SPECIFIC_DEPTH
 
-    def is_sibling_of(self, other: "Sense") -> bool:
+    def is_sibling_of(self, other: Sense) -> bool:
         """Whether they are different kinds of one narrow thing, as emus and ostriches are."""
         shared = self.ancestors & other.ancestors
         is_near = max(len(self.ancestors - shared), len(other.ancestors - shared)) <= _COUSINS

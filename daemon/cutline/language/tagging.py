@@ -71,7 +71,7 @@ class Tagger:
             known = [self._lexicon.is_common_word(token.strip(".,:;!?")) for token in long]
             # Mostly unknown words make a name, such as "Angela Merkel".
             if sum(known) > len(long) / 2:
-                return " ".join(map(self._uncapitalised, ["the", *tokens], tokens))
+                return " ".join(map(self._uncapitalised, ["the", *tokens], tokens, strict=False))
         return " ".join(tokens)
 
     def _is_titled_name(self, tokens: list[str]) -> bool:
@@ -96,7 +96,7 @@ class Tagger:
     def _is_common(self, token: str) -> bool:
         return self._is_function_word(token) or self._lexicon.is_common_word(token.strip(".,:;!?"))
 
-    def _words(self, doc: "Doc") -> list[Word]:
+    def _words(self, doc: Doc) -> list[Word]:
         found = [self._word(token) for token in doc]
         # By heads, since `Token.children` reads past the end of a text that was not parsed.
         for token in reversed(list(doc)):
@@ -104,7 +104,7 @@ class Tagger:
                 found[token.head.i].subject = token.i
         return found
 
-    def _word(self, token: "Token") -> Word:
+    def _word(self, token: Token) -> Word:
         part = _PARTS.get(token.tag_) or _PARTS.get(token.pos_, "stop")
         entity = token.ent_type_
         if entity in _NAMED and (token.text.islower() and not token.is_stop):

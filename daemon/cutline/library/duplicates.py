@@ -13,7 +13,7 @@ _THUMBNAIL_SIDE = 256
 _LARGEST_DIFFERENCES = (10, 20, 20)
 
 
-def thumbnail_of(decoded: "Decoded") -> bytes:
+def thumbnail_of(decoded: Decoded) -> bytes:
     small, jpeg = decoded.image.copy(), io.BytesIO()
     small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
     small.save(jpeg, "JPEG", quality=75)

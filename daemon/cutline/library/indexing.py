@@ -27,7 +27,7 @@ _BATCH = 8
 _NEAREST_LABELS = 10
 
 
-def indexed(engine: "Engine", page: Origin, update: Update, content: bytes | None) -> IndexedImage:
+def indexed(engine: Engine, page: Origin, update: Update, content: bytes | None) -> IndexedImage:
     description, vector, thumbnail = update.description, None, None
     with suppress(UnreadableImageError):
         if content and description.type:
@@ -40,7 +40,7 @@ def indexed(engine: "Engine", page: Origin, update: Update, content: bytes | Non
     return IndexedImage(update.picture, description, page.models, data, packed, thumbnail)
 
 
-def reindex(engine: "Engine", seconds: float, report: Callable[[int, int], object] = max) -> int:
+def reindex(engine: Engine, seconds: float, report: Callable[[int, int], object] = max) -> int:
     """Rebuild stale records for about so long, and return how many are left.
 
     `report` is told how many are done, and of how many. A later call goes on from there.
@@ -67,7 +67,7 @@ def _packed(vector: Floats) -> bytes:
     return vector.astype("<f2").tobytes()
 
 
-def _stored_embedding(engine: "Engine", library: Library, image: int) -> Floats | None:
+def _stored_embedding(engine: Engine, library: Library, image: int) -> Floats | None:
     """Made again from the thumbnail if another model made it."""
     vector = library.vector(image, INDEXER.model)
     with suppress(UnreadableImageError):
@@ -78,7 +78,7 @@ def _stored_embedding(engine: "Engine", library: Library, image: int) -> Floats 
 
 
 def _search_data(
-    engine: "Engine",
+    engine: Engine,
     description: Description,
     source: str,
     title: str | None,

@@ -36,7 +36,7 @@ def _similarity_needed(text: str) -> float:
 
 
 class Searcher:
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         self._library, self._engine = Library(), engine
         self.index = Index(self._library, INDEXER.model)
         self._weights = shipped_weights()

@@ -43,7 +43,7 @@ class Candidate:
     """Those of the first look, once there has been a second."""
     score: float = 0.0
     probability: float = 0.0
-    rival: "Candidate | None" = None
+    rival: Candidate | None = None
     """For a winner, a close second."""
 
 

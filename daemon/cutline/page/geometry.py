@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from cutline.records import Box
 
 Bearing = Literal["above", "below", "left", "right", "over"]
-Item = TypeVar("Item")
 
 # Line boxes are taller than their letters, so neighbours may overlap by a few pixels.
 _SLACK = 6
@@ -58,7 +57,7 @@ def rows(boxes: list[Box]) -> list[list[int]]:
     return [sorted(row, key=lambda p: boxes[p][0]) for row in found]
 
 
-class Tiles(Generic[Item]):
+class Tiles[Item]:
     """Items filed by their place on the page, so that finding neighbours does not read them all."""
 
     _WIDTH, _HEIGHT = 2048, 256

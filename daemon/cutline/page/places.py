@@ -66,7 +66,7 @@ def _canonical(word: str) -> str:
     return next((name for name, p in _PLACES.items() if p.fullmatch(word)), word.lower())
 
 
-def _nth(items: list[geometry.Item], place: str) -> list[geometry.Item]:
+def _nth[Item](items: list[Item], place: str) -> list[Item]:
     if place in ("top", "left"):
         return items[:1]
     if place in ("bottom", "right", "last"):

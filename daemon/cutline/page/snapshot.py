@@ -86,7 +86,7 @@ class Snapshot(Struct, kw_only=True):
         if places != sorted(places) or not all(0 <= p < len(self.nodes) for p in places):
             raise ValueError("pictures must name nodes, in document order")
 
-    def graft(self, frame: "Snapshot", host: int) -> "Snapshot":
+    def graft(self, frame: Snapshot, host: int) -> Snapshot:
         """This page with a frame's page set inside the childless element `host`."""
         left, top, _, _ = self.nodes[host].box or (0, 0, 0, 0)
         start, added = host + 1, len(frame.nodes)

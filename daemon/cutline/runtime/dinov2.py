@@ -36,7 +36,7 @@ class DINOv2(Model):
     """
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         job.add_graph("image", _graph, lambda: cls(job.target).patch_features(job.photo))
 
     def patch_features(self, image: Image.Image) -> Floats:
@@ -44,7 +44,7 @@ class DINOv2(Model):
         return graph.run(patches(image, graph, _MEAN, _STD))[0][0, 1:]
 
 
-def _graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, weights.config)
     positions = weights["embeddings.position_embeddings"]
     x = tower.patch_input("embeddings.patch_embeddings.projection", GRID**2)

@@ -47,7 +47,7 @@ class Model:
             self.graph(path.stem)
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         """Turn the downloaded files into those that are loaded."""
         raise NotImplementedError
 

@@ -33,7 +33,7 @@ class OWLViT(Model):
         9fd691f7c8039210e0fced15865466c65820d09b63988b0174bfe25de299051a 524619 merges.txt"""
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         for name in ("vocab.json", "merges.txt"):
             shutil.copy(job.downloads / name, job.target)
         job.add_graph("image", _image_graph, lambda: cls(job.target).boxes(job.photo)[0])
@@ -60,7 +60,7 @@ class OWLViT(Model):
         return tokenizer
 
 
-def _image_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _image_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, weights.config["vision_config"])
     positions = weights[f"{_VISION}.embeddings.position_embedding.weight"]
     x = tower.patch_input(f"{_VISION}.embeddings.patch_embedding", _GRID**2)
@@ -83,7 +83,7 @@ def _image_graph(graph: "Graph", weights: "Checkpoint") -> None:
     graph.save({"vectors": vectors, "offsets": offsets, "boxes": boxes})
 
 
-def _text_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _text_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, weights.config["text_config"], causal=True)
     tokens = graph.input("tokens", [1, "length"], np.int64)
     length = graph.op("Shape", tokens, start=1)

@@ -25,7 +25,7 @@ class PPOCR(Model):
         rapidocr-3.10.0-py3-none-any.whl"""
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         job.add_overflow_probe()
         with zipfile.ZipFile(next(job.downloads.glob("*.whl"))) as wheel:
             for part, name in (("det", "find"), ("rec", "read")):

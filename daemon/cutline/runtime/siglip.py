@@ -39,7 +39,7 @@ class SigLIP(Model):
     """From cosines to logits, about as it was trained."""
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         shutil.copy(job.downloads / "tokenizer.model", job.target)
         job.add_table("words", "text_model.embeddings.token_embedding.weight")
         job.add_graph("image", image_graph, lambda: cls(job.target).embed_image(job.photo)[0])
@@ -75,7 +75,7 @@ class SigLIP(Model):
         return SentencePieceProcessor(model_proto=(self.folder / "tokenizer.model").read_bytes())
 
 
-def image_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def image_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["vision_config"])
     positions = weights["vision_model.embeddings.position_embedding.weight"]
     x = tower.patch_input("vision_model.embeddings.patch_embedding", len(positions))
@@ -90,13 +90,13 @@ def image_graph(graph: "Graph", weights: "Checkpoint") -> None:
     graph.save({"embedding": embedding, "values": values})
 
 
-def _regions_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _regions_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["vision_config"])
     pooled = graph.input("pooled", [1, "regions", weights[f"{_POOLING}.probe"].shape[-1]])
     graph.save({"embedding": _embed_pooled(graph, tower, pooled)})
 
 
-def _text_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _text_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, _DEFAULTS | weights.config["text_config"])
     positions = weights["text_model.embeddings.position_embedding.weight"]
     x = graph.input("tokens", ["texts", *positions.shape])
@@ -106,6 +106,6 @@ def _text_graph(graph: "Graph", weights: "Checkpoint") -> None:
     graph.save({"embedding": tower.exact_linear(last, "text_model.head")})
 
 
-def _embed_pooled(graph: "Graph", tower: Transformer, pooled: str) -> str:
+def _embed_pooled(graph: Graph, tower: Transformer, pooled: str) -> str:
     x = graph.linear(pooled, *tower.parameters(f"{_POOLING}.attention.out_proj"))
     return tower.mlp_branch(x, _POOLING, "layernorm")

@@ -38,7 +38,7 @@ class SmolVLM(Model):
         5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a 3548256 tokenizer.json"""
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         shutil.copy(job.downloads / "tokenizer.json", job.target)
         job.add_graph("image", _image_graph, lambda: cls(job.target)._image_tokens(job.photo))
         job.add_table("words", f"{_TEXT}.embed_tokens.weight")
@@ -117,7 +117,7 @@ class SmolVLM(Model):
         return load_tokenizer(self.folder)
 
 
-def _image_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _image_graph(graph: Graph, weights: Checkpoint) -> None:
     tower = Transformer(graph, weights, weights.config["vision_config"])
     positions = weights[f"{_VISION}.embeddings.position_embedding.weight"]
     x = tower.patch_input(f"{_VISION}.embeddings.patch_embedding", len(positions))
@@ -131,7 +131,7 @@ def _image_graph(graph: "Graph", weights: "Checkpoint") -> None:
     graph.save({"tokens": tokens})
 
 
-def _decoder_graph(graph: "Graph", weights: "Checkpoint") -> None:
+def _decoder_graph(graph: Graph, weights: Checkpoint) -> None:
     config = weights.config["text_config"]
     head_size, cached_heads = config["head_dim"], config["num_key_value_heads"]
     x = graph.input("tokens", ["rows", "length", config["hidden_size"]])

@@ -20,14 +20,14 @@ class SpacyEnglish(Model):
         spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda"""
 
     @classmethod
-    def convert(cls, job: "Conversion") -> None:
+    def convert(cls, job: Conversion) -> None:
         from rattler.package_streaming import extract
 
         extract(next(job.downloads.glob("*.conda")), unpacked := job.downloads / "unpacked")
         shutil.copytree(next(unpacked.rglob("config.cfg")).parent, job.target, dirs_exist_ok=True)
 
     @cached_property
-    def pipeline(self) -> "Language":
+    def pipeline(self) -> Language:
         import spacy  # It takes a second, which a photo without words is spared.
 
         nlp = spacy.load(self.folder, exclude=["senter"])

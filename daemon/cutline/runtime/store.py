@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from cutline.errors import ModelError
 from cutline.records import Depth
@@ -19,7 +19,6 @@ from cutline.settings import Settings
 
 Progress = Callable[[str, int, int | None], None]
 """Is told a step's name, the bytes done, and the bytes in all where the step has a size."""
-AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 def _log_steps(step: str, done: int, total: int | None) -> None:
@@ -38,7 +37,7 @@ class ModelStore:
     def missing(self, depth: Depth) -> list[type[Model]]:
         return [model for model in needed(depth) if not self.location(model).is_dir()]
 
-    def open(self, model: type[AnyModel]) -> AnyModel:
+    def open[AnyModel: Model](self, model: type[AnyModel]) -> AnyModel:
         """The same object each time."""
         if model not in self._opened:
             self._opened[model] = model(self.ensure(model), self._threads)

@@ -35,7 +35,7 @@ class Transformer:
     """Adds one checkpoint's layers to a graph. Tensors are [batch, tokens, width]."""
 
     def __init__(
-        self, graph: "Graph", weights: "Checkpoint", config: dict[str, Any], *, causal: bool = False
+        self, graph: Graph, weights: Checkpoint, config: dict[str, Any], *, causal: bool = False
     ) -> None:
         self._graph, self._weights, self._config, self._causal = graph, weights, config, causal
 

@@ -8,7 +8,6 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import aclosing
-from typing import TypeVar
 
 import msgspec
 from aiohttp import web
@@ -27,8 +26,6 @@ from cutline.server.service import Lines, Service
 _log = logging.getLogger(__name__)
 
 MOST_REQUESTS = 64
-
-Body = TypeVar("Body")
 
 
 def _json(body: object, status: int = 200) -> web.Response:
@@ -153,7 +150,7 @@ class Routes:
         return _json({"forgotten": await self._service.forget(await _body(request, Selection))})
 
 
-async def _body(request: web.Request, kind: type[Body]) -> Body:
+async def _body[Body](request: web.Request, kind: type[Body]) -> Body:
     try:
         return await asyncio.to_thread(msgspec.json.decode, await request.read(), type=kind)
     except (ValueError, RecursionError) as error:

@@ -24,7 +24,7 @@ from cutline.server.messages import AskRequest, DescribeRequest, KeepRequest
 from cutline.server.pages import HeldPage, HeldPages
 from cutline.server.worker import Priority, Worker
 
-Lines = AsyncGenerator[Sequence[Line], None]
+Lines = AsyncGenerator[Sequence[Line]]
 
 _REINDEXING_SECONDS_A_TURN = 0.1
 

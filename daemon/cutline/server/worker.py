@@ -7,9 +7,7 @@ import threading
 from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import Future
 from enum import IntEnum
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 class Priority(IntEnum):
@@ -28,17 +26,17 @@ class Worker:
         self._arrivals = itertools.count()
         threading.Thread(target=self._work, name="cutline-models", daemon=True).start()
 
-    def submit(self, job: Callable[[], Result], priority: Priority) -> Future[Result]:
+    def submit[Result](self, job: Callable[[], Result], priority: Priority) -> Future[Result]:
         future: Future[Result] = Future()
         self._jobs.put((priority, next(self._arrivals), job, future))
         return future
 
-    async def run(self, job: Callable[[], Result], priority: Priority) -> Result:
+    async def run[Result](self, job: Callable[[], Result], priority: Priority) -> Result:
         return await asyncio.wrap_future(self.submit(job, priority))
 
-    async def stream(
+    async def stream[Result](
         self, items: Iterator[Result], priority: Priority
-    ) -> AsyncGenerator[Result, None]:
+    ) -> AsyncGenerator[Result]:
         """Draws all the items in one job."""
         loop, abandoned = asyncio.get_running_loop(), threading.Event()
         drawn: asyncio.Queue[Result | None] = asyncio.Queue()

@@ -31,7 +31,7 @@ _LOOKAHEAD = 8
 _LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
 
 
-def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit, None, None]:
+def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit]:
     with Fetcher(start) as fetcher:
         walk = _Walk(without_login(start), PoliteFetcher(fetcher, delay), most_pages)
         yield from _with_site_profile(walk.visits())

@@ -60,7 +60,7 @@ class Opener(ExitStack):
         return fetch_page(url)
 
     @cached_property
-    def _renderer(self) -> "Renderer | None":
+    def _renderer(self) -> Renderer | None:
         if not self._render:
             return None
         executable = find_browser()

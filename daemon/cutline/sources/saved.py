@@ -103,7 +103,7 @@ def _file_in(folder: Path, url: str) -> Resource | None:
         path = Path(name)
         if path.is_file() and path.resolve().is_relative_to(folder):
             return Resource(read_file(path), mimetypes.guess_type(path)[0] or "")
-    except (SourceError, OSError, ValueError):
+    except SourceError, OSError, ValueError:
         pass  # An unreadable neighbour is the same to the page as a missing one.
     return None
 

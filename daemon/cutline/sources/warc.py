@@ -35,7 +35,7 @@ class Listed:
     """None where the file is damaged."""
 
 
-def open_archive(path: Path) -> "Archive":
+def open_archive(path: Path) -> Archive:
     """Each process reads a file through once, however many of its pages it is given."""
     try:
         status = path.stat()
@@ -45,7 +45,7 @@ def open_archive(path: Path) -> "Archive":
 
 
 @lru_cache(maxsize=2)
-def _cached_archive(path: Path, size: int, changed: int) -> "Archive":
+def _cached_archive(path: Path, size: int, changed: int) -> Archive:
     if not size:
         raise SourceError("the file is empty")
     return Archive(path.open("rb"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from re import Pattern
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from PIL import Image
 
@@ -23,8 +23,6 @@ from cutline.vision.scoring import Features
 if TYPE_CHECKING:
     from cutline.vision.models import VisionModels
 
-Result = TypeVar("Result")
-
 
 class ImageAnalysis:
     """Everything here raises UnreadableImageError for bytes that are no image.
@@ -32,7 +30,7 @@ class ImageAnalysis:
     `results` holds what depends on the pixels alone, by model, and outlives this object.
     """
 
-    def __init__(self, content: bytes, models: "VisionModels", results: dict[str, Any]) -> None:
+    def __init__(self, content: bytes, models: VisionModels, results: dict[str, Any]) -> None:
         self.models, self._content, self._results = models, content, results
 
     @property
@@ -111,7 +109,7 @@ class ImageAnalysis:
         except UnreadableImageError as error:
             return str(error)
 
-    def _once(self, model: str, compute: Callable[[], Result]) -> Result:
+    def _once[Result](self, model: str, compute: Callable[[], Result]) -> Result:
         if model not in self._results:
             self._results[model] = compute()
         return cast(Result, self._results[model])

@@ -29,7 +29,7 @@ class Cooccurrence:
     """Pointwise mutual information, among the words at the start of the list."""
 
     @classmethod
-    def shipped(cls) -> "Cooccurrence":
+    def shipped(cls) -> Cooccurrence:
         with np.load(folders.table("context.npz")) as table:
             words = {word: position for position, word in enumerate(table["words"].tolist())}
             names = "commonness", "topic_shares", "topic_lifts", "affinities"

@@ -21,7 +21,7 @@ class CropMap:
     offset: Floats
 
     @classmethod
-    def shipped(cls) -> "CropMap":
+    def shipped(cls) -> CropMap:
         with np.load(folders.table("crop-map.npz")) as arrays:
             return cls(**{name: array.astype(np.float32) for name, array in arrays.items()})
 

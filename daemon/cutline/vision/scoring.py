@@ -41,7 +41,7 @@ class LabelWeights(msgspec.Struct):
     region: list[float]
 
     @classmethod
-    def shipped(cls) -> "LabelWeights":
+    def shipped(cls) -> LabelWeights:
         return folders.weights("label-weights", cls)
 
 

@@ -44,7 +44,7 @@ class Vocabulary:
     """For each label, itself and its ancestors, padded with the topmost."""
 
     @classmethod
-    def of(cls, labels: list[Label], embeddings: Floats) -> "Vocabulary":
+    def of(cls, labels: list[Label], embeddings: Floats) -> Vocabulary:
         parents = np.array([n if x.parent is None else x.parent for n, x in enumerate(labels)])
         generations = [np.arange(len(labels))]
         while (parents[generations[-1]] != generations[-1]).any():
@@ -52,7 +52,7 @@ class Vocabulary:
         return cls(labels, embeddings, np.stack(generations, axis=1))
 
     @classmethod
-    def shipped(cls) -> "Vocabulary":
+    def shipped(cls) -> Vocabulary:
         lines = folders.table("vocabulary.jsonl").read_bytes()
         labels = msgspec.json.Decoder(Label).decode_lines(lines)
         return cls.of(labels, unit(np.load(folders.table("vocabulary.npy")).astype(np.float32)))

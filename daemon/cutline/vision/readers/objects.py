@@ -89,7 +89,10 @@ class ObjectReader:
     def subject_colours(self) -> list[appearance.Quality]:
         if self._subject is None:
             return []
-        return colours.dominant(self._colour_map.within(self._owners == self._subject))
+        own = self._owners == self._subject
+        visible = self._colour_map.within(own)
+        # A patch of the backdrop has only the blurred edge of the thing beside it.
+        return colours.dominant(visible) if len(visible) > _LEAST_FOREGROUND * own.sum() else []
 
     def relations(self) -> list[tuple[int, str, int]]:
         """Between regions, by their positions."""
