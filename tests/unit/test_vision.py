@@ -8,9 +8,9 @@ from skimage.measure import points_in_poly
 from cutline.records import Request
 from cutline.runtime.dinov2 import GRID
 from cutline.vision import colours, outlines, readers
+from cutline.vision.classification import type_of
 from cutline.vision.cooccurrence import Cooccurrence
 from cutline.vision.vocabulary import Vocabulary
-from cutline.vision.classification import type_of
 from tests.support import encoded, photo, photo_bytes
 
 
