@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -57,6 +58,14 @@ def _python() -> list[str]:
     if not shutil.which(command[0]):
         sys.exit(f"Cutline needs Python {PYTHON}. Install it beside this one, and run this again.")
     return command
+
+
+def install_models() -> None:
+    from cutline.engine import Engine
+
+    store = Engine().store
+    for model in store.missing("full"):
+        store.ensure(model)
 
 
 def install_browser() -> None:
@@ -121,10 +130,14 @@ def main(task: str = "", *options: str) -> None:
     elif task == "demo":
         run(PROGRAMS / "cutline", "demo")
     elif task == "test":
-        install_browser()
-        install_from_conda_forge("geckodriver", lambda: shutil.which("geckodriver"))
-        install_node_tools()
-        run(PROGRAMS / "pytest", *options)
+        with ThreadPoolExecutor() as beside:
+            models = beside.submit(install_models)
+            install_browser()
+            install_from_conda_forge("geckodriver", lambda: shutil.which("geckodriver"))
+            install_node_tools()
+            models.result()
+        # Each process has a daemon and a browser of its own, so more would take much memory.
+        run(PROGRAMS / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
     else:
         install_node_tools()
         run(PROGRAMS / "ruff", "check")

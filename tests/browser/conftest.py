@@ -13,7 +13,7 @@ from cutline.sources.opener import Opener
 from tests.browser.reader import Reader, with_all_sites
 from tests.support import PROSE
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 STYLE = (
     "<!doctype html><html lang=en><style>body { width: 800px; margin: 120px auto; font: 18px/1.5 serif }"

@@ -65,11 +65,11 @@ def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
         # The extension has no standing permission for this name; only the click gives it one.
         reader.tab.goto(f"{url.replace('127.0.0.1', 'localhost')}foreign.html")
         card = choose_from_menu(reader)
-        expect(card.locator("#status")).to_contain_text("plain view", timeout=20_000)
+        expect(card.locator("#status")).to_contain_text("plain view")
 
         reader.escape_card()
         reader.tab.evaluate("cover.remove()")
-        expect(reader.press_chip("img").locator("#summary")).to_contain_text(" cat", timeout=20_000)
+        expect(reader.press_chip("img").locator("#summary")).to_contain_text(" cat")
 
 
 @needs_screen

@@ -73,7 +73,7 @@ def test_firefox_describes_and_keeps_an_image_from_another_origin_from_its_menu(
         assert not firefox.execute_script("return window.find('Appears to be')")
         overlay = firefox.find_element("css selector", "[popover]").shadow_root
         firefox.switch_to.frame(overlay.find_element("css selector", "iframe"))
-        assert wait_until(lambda: " cat" in firefox.find_element("id", "summary").text, 20)
+        assert wait_until(lambda: " cat" in firefox.find_element("id", "summary").text)
         keep = firefox.find_element("id", "keep")
         firefox.execute_script("arguments[0].click()", keep)
         wait_until(lambda: keep.text == "Kept", 30)

@@ -52,7 +52,9 @@ def connect(path: Path) -> sqlite3.Connection:
     # SQLite gives its journals the mode of this file.
     if not path.exists():
         path.touch(0o600)
-    db = sqlite3.connect(path, _WAITING_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(
+        path, timeout=_WAITING_SECONDS, isolation_level=None, check_same_thread=False
+    )
     try:
         if _format(db) > len(MIGRATIONS):
             raise LibraryError(f"{path} was written by a newer Cutline; upgrade to open it")
