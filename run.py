@@ -137,6 +137,8 @@ def main(task: str = "", *options: str) -> None:
             install_node_tools()
             models.result()
         # Each process has a daemon and a browser of its own, so more would take much memory.
+        threads = str(max((os.process_cpu_count() or 1) // 2, 1))
+        os.environ |= {"CUTLINE_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
         run(PROGRAMS / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
     else:
         install_node_tools()

@@ -92,7 +92,7 @@ class Detector:
         logits = self._logits(proposals, nouns)
         box, best = logits.argmax(axis=0), logits.max(axis=0)
         so_far, area = logit(presence.clip(1e-4, 0.999)), _areas(proposals.corners[box]) + 1e-5
-        behind_rivals = np.minimum(best - proposals.rivals[box], 0)
+        behind_rivals = (best - proposals.rivals[box]).clip(max=0)
         columns = [np.ones_like(best), so_far, best, behind_rivals, np.log(area)]
         return np.asarray(np.column_stack(columns), np.float32)
 
