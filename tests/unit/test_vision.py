@@ -108,6 +108,12 @@ def test_a_drawing_is_no_photo_for_the_grain_of_its_scan(engine, models):
     assert type_of(engine.embed_text("an oil painting"), grainy, lambda: False) == "illustration"
 
 
+def test_a_strip_with_text_is_a_graphic_whatever_it_looks_like_as_a_square(engine, models):
+    strip = engine.analyse(encoded(Image.new("RGB", (900, 30), "grey"))).decoded
+    pattern = engine.embed_text("an abstract computer-generated pattern")
+    assert type_of(pattern, strip, lambda: True) not in ("photo", "illustration")
+
+
 def test_transparent_pixels_have_no_colour(read):
     sticker = Image.new("RGBA", (200, 200))
     ImageDraw.Draw(sticker).ellipse((70, 70, 130, 130), "#d02020")

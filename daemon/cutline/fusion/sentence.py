@@ -68,7 +68,8 @@ class SentenceChecker:
     def _with_subtype(self, text: str) -> str:
         """The model calls a histogram a chart."""
         subtype, opening = self._image.subtype, f"A {self._image.type} "
-        if self._verifier.is_graphic and subtype and " of " not in subtype and subtype not in text:
+        is_news = subtype and " of " not in subtype and subtype.split()[0] not in text
+        if self._verifier.is_graphic and subtype and is_news:
             return re.sub(f"^{opening}", f"{capitalised(with_article(subtype))} ", text)
         return text
 
@@ -112,7 +113,7 @@ class SentenceChecker:
             if not self._verifier.written.has(literal.text) or ";" in literal.text:
                 is_modifier = any(claim.is_modified_by(literal) for claim in draft.claims)
                 return draft.replaced(literal, "") if is_modifier else draft.ended_before(literal)
-        of_type = words.CHART_STRUCTURE if self._image.type == "chart" else set()
+        of_type = words.GUESSED_IN.get(self._image.type, frozenset())
         if guessed := draft.find(words.GUESSED | of_type):
             return draft.ended_before(guessed[0])
         for colour in draft.find(colours.WORDS):

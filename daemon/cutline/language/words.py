@@ -24,7 +24,7 @@ RIVALS: dict[str, list[str]] = _LISTS["rivals"]
 OPENERS, NO_NAMES = frozenset(_LISTS["openers"]), frozenset(_LISTS["no_names"])
 NO_PREMISES = frozenset(_LISTS["no_premises"])
 PERSONAL, GUESSED = frozenset(_LISTS["personal"]), frozenset(_LISTS["guessed"])
-CHART_STRUCTURE = frozenset(_LISTS["chart_structure"])
+GUESSED_IN = {kind: frozenset(listed) for kind, listed in _LISTS["guessed_in"].items()}
 PARTS_OF_SPEECH = _LISTS["parts_of_speech"]
 PLURALS: dict[str, str] = _LISTS["plurals"]
 NUMBERS: dict[str, int] = {word: value for value, word in enumerate(_LISTS["numbers"], start=1)}

@@ -21,14 +21,16 @@ _SURE_OF_OTHER_SUBTYPE, _SURE_OF_SETTING = 0.65, 0.45
 def type_of(embedding: Floats, decoded: Decoded, has_text: Callable[[], bool]) -> ImageType:
     by_look = chances("types", embedding)
     logits = {name: log(chance + 1e-12) for name, chance in by_look.items()}
+    # Squeezed into a square, a toolbar or a rule looks like a close-up of some surface.
+    is_strip, depictions = decoded.elongation > 8, ("photo", "illustration")
+    if is_strip and has_text():
+        return cast(ImageType, max(logits.keys() - depictions, key=logits.__getitem__))
     if by_look["illustration"] >= _SURE_OF_TYPE:  # A scan of a painting has grain too.
         return "illustration"
     # A photo of a sign or a screen is still a photo; the grain of its pixels tells.
     logits["photo"] += float(np.interp(flatness(decoded.image), [0.05, 0.2, 0.5], [4, 0.5, -1]))
-    # Squeezed into a square, a toolbar or a rule looks like a close-up of some surface.
-    is_strip = decoded.elongation > 8
     logits["photo"] -= 6 * is_strip
-    best, depictions = max(logits, key=logits.__getitem__), ("photo", "illustration")
+    best = max(logits, key=logits.__getitem__)
     # A lone thing on a white ground looks a little like every kind of graphic.
     is_thumbnail = best != "logo" and max(decoded.image.size) <= _THUMBNAIL_SIDE
     is_doubtful = (by_look[best] < _SURE_OF_TYPE or is_thumbnail) and not is_strip
