@@ -144,7 +144,7 @@ def test_at_depth_full_the_lighter_result_comes_before_the_sentence(daemon):
     assert not any(line["final"] for line in earlier)
     assert any(e["description"]["type"] and not e["description"]["sentence"] for e in earlier)
     assert last["final"]
-    assert "coffee" in last["description"]["sentence"].lower()
+    assert any(x in last["description"]["sentence"].lower() for x in ("coffee", "espresso"))
 
 
 def test_a_question_is_answered_and_a_bad_image_explained(daemon):

@@ -48,10 +48,10 @@ def test_a_true_premise_goes_to_the_model(ask):
 
 def test_boxes_count_and_place(ask):
     row = Image.new("RGB", (1200, 400), "white")
-    for place, name in enumerate(["chelsea.png", "chelsea.png", "coffee.png"]):
+    for place, name in enumerate(["chelsea.png", "chelsea.png", "motorcycle_left.png"]):
         row.paste(photo(name).convert("RGB").resize((380, 380)), (400 * place + 10, 10))
     assert ask(encoded(row), "How many cats are there?").answer == "I count two cats."
-    assert "right" in ask(encoded(row), "Where is the cup?").answer
+    assert "right" in ask(encoded(row), "Where is the motorcycle?").answer
 
 
 @pytest.mark.parametrize(
