@@ -31,6 +31,7 @@ def stable_part(image):
     """Without what the processor's rounding can tip: weights, regions, background, and wording."""
     caption, facets = image.caption, image.facets
     relations = (r for r in facets.relation if r.object not in UNREMARKABLE and not image.sentence)
+    summary = image.summary.replace(f" {image.setting}", "")
     part = {
         "role": image.role,
         "type": image.type,
@@ -38,7 +39,7 @@ def stable_part(image):
         "credit": caption and caption.credit,
         "correspondence": caption and caption.correspondence,
         "mentions": [mention.phrase for mention in image.mentions],
-        "summary": image.summary.partition(": ")[0] if image.sentence else image.summary,
+        "summary": summary.partition(": ")[0] if image.sentence else summary,
         "text": image.text,
         "problem": image.problem,
         "boxes": sorted(thing.label for thing in image.objects),
