@@ -74,6 +74,12 @@ def test_a_screen_reader_gets_the_sentence_and_on_request_the_details():
     assert view.detailed == f"{view.brief} It has a lamp at the upper right. Objects: cat, lamp."
 
 
+def test_two_unsure_boxes_do_not_make_a_plural():
+    boxes = [DetectedObject("lamp", 0.5, (0.7, 0, 0.3, 0.3))] * 3
+    assert "a lamp" in photo(term("lamp", objects=[0, 1]), objects=boxes).details
+    assert "lamps" in photo(term("lamp", objects=[0, 1, 2]), objects=boxes).details
+
+
 def test_the_alt_text_takes_the_pages_names():
     ada, leeds = term("Ada Stone", "caption", specific=True, main=True), term("Leeds", "caption", specific=True)  # fmt: skip
     facets = Facets([ada], [leeds], relation=[Relation("Ada Stone", "speak in", "Leeds", 1, ["caption"])])  # fmt: skip

@@ -53,7 +53,7 @@ def _layout(description: Description) -> str:
 def _name(term: Term, boxes: int) -> str:
     if term.specific:
         return term.label
-    is_uncounted = boxes > 1 and not term.count
+    is_uncounted = boxes > 2 and not term.count  # Two unsure boxes are often around one thing.
     return plural(term.label) if is_uncounted else name_of(term)
 
 
