@@ -56,7 +56,7 @@ def holds(new, old):
     if isinstance(old, dict):
         return isinstance(new, dict) and all(holds(new.get(key, ...), old[key]) for key in old)
     if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old, strict=False))
+        return len(new) == len(old) and all(map(holds, new, old, strict=True))
     return new == old
 
 

@@ -78,7 +78,7 @@ class Reader:
 
         def is_heard():
             said = [text for _, text in self.heard() if text]
-            return len(said) == len(words) and all(map(str.__contains__, said, words, strict=False))
+            return len(said) == len(words) and all(map(str.__contains__, said, words, strict=True))
 
         self.wait_until(is_heard)
 
