@@ -51,6 +51,13 @@ def test_what_nothing_supports_is_mended_or_the_sentence_is_dropped(cat, draft, 
     assert cat.mended(draft).replace("tabby ", "") == mended
 
 
+@pytest.mark.parametrize(("chance", "ending"), [(0.7, ""), (0.9, " beside a pizza")])
+def test_a_later_noun_must_be_surer_than_the_first(cat, monkeypatch, chance, ending):
+    monkeypatch.setattr(Verifier, "chance", lambda _, noun: chance if noun.label == "pizza" else 1)
+    start = "A brown cat with long whiskers"
+    assert cat.mended(f"{start} beside a pizza") == start + ending
+
+
 def test_a_broader_word_gives_way_to_the_subject(cat):
     assert "cat with long whiskers" in cat.mended("An animal with long whiskers")
 

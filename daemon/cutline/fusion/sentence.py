@@ -18,7 +18,7 @@ _MOST_REPAIRS = 6
 _FITS_DEPICTION, _FITS_GRAPHIC = 0.095, 0.135
 _FOR_THE_SUBJECT, _CLEAR_LEAD, _WORSE_FIT = 0.015, 0.004, 0.01
 # Chances that a thing is there. The later a sentence names it, the likelier it is invented.
-_IF_LEADING, _IF_LATER, _IF_IN_GRAPHIC = 0.25, 0.5, 0.8
+_IF_LEADING, _IF_LATER, _IF_IN_GRAPHIC = 0.25, 0.8, 0.8
 _POSSIBLE_ACTION, _POSSIBLE_KIND = 0.03, 0.05
 _COUNTED_BY_EYE = 3
 
