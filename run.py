@@ -63,9 +63,7 @@ def _python() -> list[str]:
 def install_models() -> None:
     from cutline.engine import Engine
 
-    store = Engine().store
-    for model in store.missing("full"):
-        store.ensure(model)
+    Engine().store.ensure_all("full")
 
 
 def install_browser() -> None:

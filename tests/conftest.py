@@ -48,8 +48,7 @@ def engine(home):
 
 @pytest.fixture(scope="session")
 def models(engine):
-    for model in engine.store.missing("full"):
-        engine.store.ensure(model)
+    engine.store.ensure_all("full")
 
 
 @pytest.fixture(scope="session")

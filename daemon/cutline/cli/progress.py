@@ -13,12 +13,11 @@ def fetch_missing_models(engine: Engine, depth: Depth) -> None:
     """With a progress bar, which the models' own first use would not have."""
     if depth == "captions" or ((daemon := remote.connect()) and daemon.is_ready(depth)):
         return
-    if missing := engine.store.missing(depth):
+    if engine.store.missing(depth):
         notice = "Fetching the models. This happens once; afterwards Cutline works offline."
         print(notice, file=sys.stderr)
         with progress_bar() as show:
-            for model in missing:
-                engine.store.ensure(model, show)
+            engine.store.ensure_all(depth, show)
 
 
 @contextmanager

@@ -57,6 +57,10 @@ class ModelStore:
         verify(target)
         return target
 
+    def ensure_all(self, depth: Depth, progress: Progress = _log_steps) -> None:
+        for model in self.missing(depth):
+            self.ensure(model, progress)
+
     def remove_all(self) -> None:
         for folder in self._of_any_version():
             shutil.rmtree(folder)

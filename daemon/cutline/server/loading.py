@@ -14,7 +14,7 @@ class ModelLoader:
     def __init__(self, engine: Engine, depth: Depth, worker: Worker) -> None:
         self.readiness = Readiness("unused")
         self.is_downloading = False
-        self._engine, self._store, self._depth, self._worker = engine, engine.store, depth, worker
+        self._engine, self._depth, self._worker = engine, depth, worker
 
     def start(self) -> None:
         """Does nothing unless the models are yet to be asked for, or failed the last time."""
@@ -24,8 +24,7 @@ class ModelLoader:
 
     def _prepare(self) -> None:
         try:
-            for model in self._store.missing(self._depth):
-                self._store.ensure(model, self._note_progress)
+            self._engine.store.ensure_all(self._depth, self._note_progress)
             self.readiness = Readiness("preparing", "Loading the models")
             self._worker.submit(
                 partial(self._engine.warm_up, self._depth), Priority.URGENT
