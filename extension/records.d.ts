@@ -148,6 +148,12 @@ interface Failure {
   error: string;
 }
 
+interface SeenOn {
+  source: string;
+  title: string | null;
+  seen: string;
+}
+
 interface Hit {
   source: string;
   index: number | null;
@@ -159,6 +165,7 @@ interface Hit {
   summary: string;
   seen: string;
   has_thumbnail: boolean;
+  pages: SeenOn[];
 }
 
 interface Group {
@@ -172,6 +179,7 @@ interface Found {
   filters: Record<string, string[]>;
   scope: Record<string, string | number>;
   stale: number;
+  total: number;
 }
 
 interface KeepRequest {

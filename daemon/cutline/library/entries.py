@@ -70,6 +70,14 @@ class Search(Struct, forbid_unknown_fields=True):
     like: ImageId | None = None
     image: bytes | None = None
     """A file that the hits are to look like."""
+    offset: Annotated[int, Meta(ge=0)] = 0
+    """How many of the best hits to leave out."""
+
+
+class SeenOn(Struct):
+    source: str
+    title: str | None
+    seen: str
 
 
 class Hit(Struct):
@@ -83,6 +91,8 @@ class Hit(Struct):
     summary: str
     seen: str
     has_thumbnail: bool
+    pages: list[SeenOn]
+    """All where the image was seen, the latest first."""
 
 
 class Group(Struct):
@@ -99,3 +109,5 @@ class Found(Struct):
     """The query's site and period, as conditions for forgetting no more than was searched."""
     stale: int = 0
     """How many records wait to be re-indexed, and may have been missed."""
+    total: int = 0
+    """How many images match, whatever the limit."""

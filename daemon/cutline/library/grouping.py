@@ -37,8 +37,8 @@ def group(descriptions: list[Description], query: str, language: English) -> lis
             break
         groups.append(Group(best, members[best]))
         left = [hit for hit in left if hit not in members[best]]
-    groups.sort(key=lambda found: found.hits[0])
-    return groups + ([Group(say("other_pictures"), left)] if left else [])
+    groups += [Group(say("other_pictures"), left)] if left else []
+    return sorted(groups, key=lambda found: found.hits[0])
 
 
 def _topics_of(description: Description, asked: set[str], language: English) -> dict[str, float]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from cutline.arrays import Floats, Mask
 from cutline.errors import UsageError
-from cutline.library.entries import Found, Group, Hit, Search, Sighting
+from cutline.library.entries import Found, Group, Hit, Search, SeenOn, Sighting
 from cutline.library.features import filter_feature, key_of, name_of_kind, words_in
 from cutline.library.grouping import filters_for, group
 from cutline.library.index import Index
@@ -48,7 +48,7 @@ class Searcher:
             return replace(self._search(search), stale=stale)
 
     def _search(self, search: Search) -> Found:
-        query, limit, like = parse_query(search.q), search.limit, search.image or search.like
+        query, like = parse_query(search.q), search.image or search.like
         self.index.refresh()
         seen = self.index.columns["seen"]
         if not len(seen):
@@ -67,19 +67,23 @@ class Searcher:
             scores = similarity + (scores / self._weights[0] if query.text else 0)
 
         hits, sightings = [], []
-        for row, sighting in self._best(scores, allowed, limit):
+        for row, sighting in self._best(scores, allowed, search):
             why = [*self._reasons(row, concepts), *(f"{n}: {v}" for n, v in query.filters)]
             if cosines[row] >= _similarity_needed(query.text):
                 why.append("the picture looks like it")
             why += [f"{similarity[row]:.0%} like the given image"] * (like is not None)
             hits.append(self._hit(row, sighting, float(scores[row]), why or ["kept lately"]))
             sightings.append(sighting)
-        if query.text or like is not None:
+        if query.text:
             descriptions = [sighting.description for sighting in sightings]
             groups = group(descriptions, query.text, self._engine.language)
         else:
-            groups = [Group("the latest", list(range(len(hits))))] if hits else []
-        return Found(hits, groups, filters_for(sightings), query.scope())
+            order = "the latest" if like is None else "the most alike"
+            groups = [Group(order, list(range(len(hits))))] if hits else []
+        total = int(np.count_nonzero(np.bincount(self.index.columns["image"][allowed])))
+        if 0 < len(hits) < search.limit:  # Exactly, without the rows that linger in the index.
+            total = search.offset + len(hits)
+        return Found(hits, groups, filters_for(sightings), query.scope(), total=total)
 
     def _allowed(self, query: Query) -> Mask:
         seen = self.index.columns["seen"]
@@ -116,18 +120,19 @@ class Searcher:
             raise UsageError(f"the library has no pixels of an image {like}")
         return unpacked(vector)
 
-    def _best(self, scores: Floats, allowed: Mask, limit: int) -> Iterator[tuple[int, Sighting]]:
-        """Each image once, at its best sighting."""
-        rows, images = np.flatnonzero(allowed), set[int]()
-        while len(rows) and len(images) < limit:
-            order = np.argpartition(-scores[rows], min(2 * limit, len(rows) - 1))
-            first, rows = rows[order[: 2 * limit]], rows[order[2 * limit :]]
-            for row in sorted(first.tolist(), key=lambda row: (-scores[row], -row)):
-                number, image, *_ = self.index.columns[row].tolist()
-                is_wanted = len(images) < limit and image not in images
-                if is_wanted and (found := self._library.sighting(number)):
-                    images.add(image)
-                    yield row, found
+    def _best(
+        self, scores: Floats, allowed: Mask, search: Search
+    ) -> Iterator[tuple[int, Sighting]]:
+        """Each image once, at its best sighting. Of equals the later comes first."""
+        rows, images = np.flatnonzero(allowed)[::-1], set[int]()
+        for row in rows[np.argsort(-scores[rows], kind="stable")]:
+            number, image, *_ = self.index.columns[row].tolist()
+            if image not in images and (found := self._library.sighting(number)):
+                images.add(image)
+                if len(images) > search.offset:
+                    yield int(row), found
+                if len(images) == search.offset + search.limit:
+                    return
 
     def _reasons(self, row: int, concepts: list[Concept]) -> list[str]:
         own = set(self.index.features_of(row)["key"].tolist())
@@ -153,6 +158,14 @@ class Searcher:
             id=image,
             title=sighting.title,
             summary=description.summary or description.alt or "",
-            seen=datetime.fromtimestamp(sighting.seen, UTC).isoformat(timespec="seconds"),
+            seen=_as_time(sighting.seen),
             has_thumbnail=self._library.has_thumbnail(image),
+            pages=[
+                SeenOn(url, title, _as_time(seen))
+                for url, title, seen in self._library.pages_of(image)
+            ],
         )
+
+
+def _as_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -163,6 +163,12 @@ class Library:
     def sighting(self, number: int) -> Sighting | None:
         return next(self._sightings("id = ?", number), None)
 
+    def pages_of(self, image: int) -> list[tuple[str, str | None, float]]:
+        """Each one's address, title and time, the latest first."""
+        query = """SELECT source, title, seen FROM sightings JOIN descriptions ON sighting = id
+            WHERE image = ? ORDER BY seen DESC"""
+        return self._all(query, image)
+
     def entries(self) -> Iterator[Entry]:
         query = """SELECT id, key, jpeg, model, vector FROM images
             LEFT JOIN thumbnails t ON t.image = id LEFT JOIN embeddings e ON e.image = id"""
