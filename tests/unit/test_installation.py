@@ -46,8 +46,23 @@ def test_install_doctor_and_uninstall(user_home):
     assert (first["port"], first["token"]) == (client.running_port(), credentials.token())
 
     assert cutline("uninstall").returncode == 0
-    assert not any(p.exists() for p in (edge, firefox, folders.home() / "extension"))
+    assert not any(p.exists() for p in (edge, firefox, browsers.launcher()))
     assert client.running_port() is None
+    assert "native host is missing" in cutline("doctor").stdout
+
+
+def test_a_stores_id_is_remembered_by_the_next_install(user_home):
+    (user_home / ".config/chromium").mkdir(parents=True)
+    cutline("install", "--extension-id", "a" * 32)
+    assert "Ctrl+L" in cutline("install").stdout
+    origins = json.loads(browsers.BROWSERS[0].host_manifest.read_text())["allowed_origins"]
+    assert origins[1:] == [f"chrome-extension://{'a' * 32}/"]
+
+
+def test_the_doctor_finds_no_fault_with_pairing_by_hand(daemon):
+    cutline("pair")
+    checked = cutline("doctor")
+    assert (checked.returncode, "paired by hand" in checked.stdout) == (0, True)
 
 
 def test_the_zips_are_fit_for_the_stores(tmp_path):

@@ -48,20 +48,33 @@ def _models() -> Iterator[Finding]:
         yield f"The models in {folders.models()} load.{later}", None
 
 
+def _is_paired_by_hand() -> bool:
+    """`cutline pair` leaves the extension and a token, but no native host."""
+    left = extension.installed_folder(), folders.home() / "token"
+    return all(path.exists() for path in left) and not browsers.launcher().exists()
+
+
 def _extension() -> Iterator[Finding]:
     if extension.is_current():
         yield f"The extension is in {extension.installed_folder()}.", None
     else:
-        yield "The extension's folder is missing or out of date.", f"{_INSTALL} Then reload it."
-    if not os.access(browsers.launcher(), os.X_OK):
+        fix = "Run `cutline pair`." if _is_paired_by_hand() else _INSTALL
+        yield "The extension's folder is missing or out of date.", f"{fix} Then reload it."
+    if _is_paired_by_hand():
+        yield (
+            "It is paired by hand. After `cutline install` it would start the daemon itself.",
+            None,
+        )
+    elif not os.access(browsers.launcher(), os.X_OK):
         yield "The native host is missing.", _INSTALL
     elif subprocess.run([browsers.launcher()], input=b"", capture_output=True).returncode:
         yield "The native host does not start; Python may have moved.", _INSTALL
 
 
 def _browsers() -> Iterator[Finding]:
-    present = [browser for browser in browsers.BROWSERS if browser.is_present()]
-    if not present:
+    is_by_hand = _is_paired_by_hand()
+    present = [browser for browser in browsers.BROWSERS if browser.is_present() and not is_by_hand]
+    if not (present or is_by_hand):
         yield "No browser was found.", "Install Chromium, Chrome, Edge or Firefox."
     for browser in present:
         if browser.is_registered():
@@ -79,10 +92,11 @@ def _daemon() -> Iterator[Finding]:
     if os.name != "nt" and token.exists() and stat.S_IMODE(token.stat().st_mode) != 0o600:
         yield f"Others may be able to read {token}.", "Run `cutline stop`, and delete the file."
     port = client.running_port()
-    if port is None:
+    if port is None and _is_paired_by_hand():
+        yield "No daemon is running.", "Run `cutline serve`."
+    elif port is None:
         yield "No daemon is running; the extension starts one when it needs it.", None
-        return
-    if (version := client.version(port)) != __version__:
+    elif (version := client.version(port)) != __version__:
         yield f"The daemon is version {version}, not {__version__}.", "Run `cutline stop`."
     elif (models := client.status(port).models).state == "failed":
         yield "The daemon has no models:", models.detail

@@ -38,6 +38,7 @@ def run(options: Namespace) -> int:
         print(_FOR_CHROMIUM.format(folder))
     if any(browser.is_firefox for browser in found):
         print(_FOR_FIREFOX.format(folder / "manifest.json"))
+    print(f"\n{extension.how_to_choose_it()}")
     if confined := ", ".join(browsers.confined_browsers()):
         print(f"\nA Snap or Flatpak ({confined}) must be paired by hand: `cutline pair`.")
     return 0

@@ -15,6 +15,8 @@ def run(options: Namespace) -> int:
 
    {extension.installed_folder()}
 
+   {extension.how_to_choose_it()}
+
 2. Paste this code under "Pair by hand" in its settings. Keep it to yourself, like a password.
 
    {credentials.pairing_code(port or DEFAULT_PORT)}

@@ -1,6 +1,5 @@
 """cutline uninstall"""
 
-import shutil
 from argparse import Namespace
 
 from cutline import folders
@@ -16,10 +15,12 @@ def run(options: Namespace) -> int:
     browsers.launcher().unlink(missing_ok=True)
     if port := client.running_port():
         client.stop(port)
-    shutil.rmtree(extension.installed_folder(), ignore_errors=True)
     for name in ("token", "daemon.log"):
         (folders.home() / name).unlink(missing_ok=True)
     print("Cutline is uninstalled. Remove the extension in your browser too.")
+    # The browser reads the extension's files as it goes, and without them shows only errors.
+    if (folder := extension.installed_folder()).exists():
+        print(f"After that you can delete {folder}.")
     if options.models:
         Engine().store.remove_all()
     else:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cutline import folders
 from cutline.installation import extension
@@ -68,8 +69,9 @@ class Browser:
         if self.is_firefox:
             manifest["allowed_extensions"] = [extension.firefox_id()]
         else:
-            ids = [extension.chromium_id(), *store_ids]
-            manifest["allowed_origins"] = [f"chrome-extension://{id_}/" for id_ in ids]
+            origins = (f"chrome-extension://{x}/" for x in (extension.chromium_id(), *store_ids))
+            earlier = self._registration().get("allowed_origins", [])
+            manifest["allowed_origins"] = list(dict.fromkeys([*origins, *earlier]))
         self.host_manifest.parent.mkdir(parents=True, exist_ok=True)
         self.host_manifest.write_text(json.dumps(manifest, indent=2), "utf-8")
         if sys.platform == "win32":
@@ -77,9 +79,12 @@ class Browser:
             winreg.SetValue(winreg.HKEY_CURRENT_USER, self.registry_key, winreg.REG_SZ, value)
 
     def is_registered(self) -> bool:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            return bool(json.loads(self.host_manifest.read_bytes())["path"] == str(launcher()))
-        return False
+        return self._registration().get("path") == str(launcher())
+
+    def _registration(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads(self.host_manifest.read_bytes()))
+        return {}
 
     def unregister(self) -> None:
         self.host_manifest.unlink()

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import shutil
+import sys
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,27 @@ from cutline import folders
 from cutline.errors import UsageError
 
 _ONLY_FOR = {
-    "chromium": ("key", "minimum_chrome_version", "side_panel", "service_worker", "sidePanel"),
+    "chromium": (
+        "key",
+        "minimum_chrome_version",
+        "side_panel",
+        "service_worker",
+        "sidePanel",
+        "cross_origin_embedder_policy",
+    ),
     "firefox": ("browser_specific_settings", "sidebar_action", "scripts", "menus"),
 }
 
 
 def installed_folder() -> Path:
     return folders.home() / "extension"
+
+
+def how_to_choose_it() -> str:
+    """The installed folder lies in one that file choosers hide."""
+    ways = {"darwin": "press Cmd+Shift+G, paste the path", "win32": "paste the path into its box"}
+    way = ways.get(sys.platform, "press Ctrl+L, paste the path")
+    return f"The file chooser hides that folder. In the chooser, {way} and press Enter."
 
 
 def chromium_id() -> str:
