@@ -67,12 +67,13 @@ def install_models() -> None:
 
 
 def install_browser() -> None:
-    """Chromium; on Debian also Firefox, and a virtual screen for the real menu and keys."""
+    """Chromium; on Debian also Firefox, and a virtual desktop with a screen reader."""
     from cutline.sources.browsers import find_browser
 
     system = Path("/etc/os-release")
     if system.exists() and "ID=debian" in system.read_text("utf-8").splitlines():
-        packages = {name: name.lower() for name in ("chromium", "firefox-esr", "Xvfb", "xdotool")}
+        commands = "chromium", "firefox-esr", "Xvfb", "xdotool", "openbox", "orca", "dbus-daemon"
+        packages = {name: name.lower() for name in commands} | {"pgrep": "procps"}
         if missing := [
             package for command, package in packages.items() if not shutil.which(command)
         ]:
@@ -84,7 +85,9 @@ def install_browser() -> None:
                 "apt-get",
                 "install",
                 "-qqy",
+                "--no-install-recommends",
                 *missing,
+                "at-spi2-core",
                 "fonts-liberation",
             )
     # Branded browsers load no extension from the command line.

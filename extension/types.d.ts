@@ -31,6 +31,8 @@ interface Collected {
 interface Pairing {
   port: number;
   token: string;
+  /** Whether the native host gave it. */
+  isFromHost?: boolean;
 }
 
 interface Settings {
@@ -67,6 +69,32 @@ interface Pixels {
   content: string;
   /** Where in the viewport they lie now. */
   place: () => DOMRect;
+  /** Whether taking them again would give others, or better ones. */
+  isOutdated: (sight: Sight) => boolean;
+  isScreenshot?: boolean;
+}
+
+interface Layer {
+  element: Element;
+  style: CSSStyleDeclaration;
+}
+
+/** What can be seen of an element. */
+interface Sight {
+  /** The largest box in the viewport that shows nothing else. */
+  part: DOMRect;
+  /** Of as much as scrolling could show at once. */
+  share: number;
+  /** Below 1 while it is faint or blurred. */
+  clarity: number;
+}
+
+/** What is known of where a right-click was. */
+interface Trace {
+  point?: DOMRect;
+  targets: Element[];
+  hovered?: Element;
+  isSure: boolean;
 }
 
 /** Why there are no pixels. */
@@ -98,7 +126,8 @@ interface Guest {
 }
 
 type FrameMessage =
-  | Command
+  | { command: Command }
+  | { goTo: PanelRequest }
   | { veil: boolean }
   | { lift: ScreenParts }
   | { guest: Guest | null; from: number }
@@ -116,7 +145,7 @@ interface OpenCard {
   depth: Annotation["depth"];
   position: string;
   /** Gets the focus back. */
-  focused: Element | null;
+  opener: Element;
   lit: LitParts | null;
   quote: Range | null;
 }
@@ -145,6 +174,25 @@ interface ListedImage {
   isBusy: boolean;
 }
 
+interface Listing {
+  images: ListedImage[];
+  status: string;
+}
+
+interface PanelRequest {
+  frame: string;
+  id: number;
+}
+
+/** The conditions of `/v1/forget`. */
+interface Forgetting {
+  image?: number;
+  site?: string;
+  since?: number;
+  until?: number;
+  all?: true;
+}
+
 // Firefox's own.
 
 interface Element {
@@ -153,5 +201,6 @@ interface Element {
 
 declare namespace browser {
   const menus: { getTargetElement(id: number): Element | null };
-  const sidebarAction: { open(): Promise<void> };
+  const sidebarAction: { open(): Promise<void>; close(): Promise<void> };
+  const commands: { update(command: { name: string; shortcut: string }): Promise<void> };
 }

@@ -1,6 +1,6 @@
 // Keeping the menus, and the sites that are annotated unasked, in step with the settings.
 
-import { ALL_SITES, loadSettings, patternOf } from "../shared/settings.js";
+import { ALL_SITES, loadSettings, patternsOf } from "../shared/settings.js";
 import { CONTENT_SCRIPTS } from "./commands.js";
 
 let applying = Promise.resolve();
@@ -34,14 +34,9 @@ async function createMenus({ menuOnImagesOnly }) {
 }
 
 /** @param {Settings} settings */
-async function registerScripts({ everywhere, sites, hosts }) {
-  const matches = [];
-  if (everywhere && (await chrome.permissions.contains(ALL_SITES))) matches.push("*://*/*");
-  else
-    matches.push(
-      ...sites.map((s) => patternOf("sites", s)),
-      ...hosts.map((h) => patternOf("hosts", h)),
-    );
+async function registerScripts(settings) {
+  const isEverywhere = settings.everywhere && (await chrome.permissions.contains(ALL_SITES));
+  const matches = isEverywhere ? ["*://*/*"] : patternsOf(settings);
   await chrome.scripting.unregisterContentScripts();
   if (!matches.length) return;
   const js = [...CONTENT_SCRIPTS, "content/unasked.js"];

@@ -9,6 +9,7 @@ export const CONTENT_SCRIPTS = [
   "content/collector",
   "content/scan",
   "content/connection",
+  "content/visibility",
   "content/pixels",
   "content/screen",
   "content/pointing",
@@ -18,6 +19,7 @@ export const CONTENT_SCRIPTS = [
   "content/annotation",
   "content/watcher",
   "content/describer",
+  "content/schedule",
   "content/annotator",
   "content/keep-button",
   "content/card-frame",
@@ -33,6 +35,17 @@ export const CONTENT_SCRIPTS = [
  * @param {Command | {toggle: true}} command
  */
 async function tell(tabId, frameId, command) {
+  const isOn = await enter(tabId, frameId).catch(() => askWelcomePage(tabId));
+  const given = "toggle" in command ? { annotate: !isOn } : command;
+  await chrome.tabs.sendMessage(tabId, { command: given }, { frameId });
+}
+
+/**
+ * @param {number} tabId
+ * @param {number | undefined} frameId
+ * @returns {Promise<boolean>} Whether the page is annotated. A frame that came later follows it.
+ */
+async function enter(tabId, frameId) {
   // A frame needs the frames around it, to learn where it is on the screen.
   const frames = await chrome.scripting.executeScript({
     target: { tabId, allFrames: frameId !== 0 },
@@ -52,10 +65,18 @@ async function tell(tabId, frameId, command) {
     });
   // Advertising frames come and go.
   await Promise.allSettled(reached.filter((f) => !f.result?.isLoaded).map((f) => load(f.frameId)));
-  // A frame that came later must follow the page, and not be switched the other way.
-  const isOn = reached.some((frame) => frame.frameId === 0 && frame.result?.isOn);
-  const message = "toggle" in command ? { annotate: !isOn } : command;
-  await chrome.tabs.sendMessage(tabId, message, { frameId });
+  return reached.some((frame) => frame.frameId === 0 && frame.result?.isOn);
+}
+
+/**
+ * No script can be put into a page of our own, so that one loads them itself.
+ * @param {number} tabId
+ * @returns {Promise<boolean>}
+ */
+async function askWelcomePage(tabId) {
+  const isOn = await chrome.tabs.sendMessage(tabId, { isWelcomeOn: true });
+  if (typeof isOn !== "boolean") throw new Error("no access");
+  return isOn;
 }
 
 /**

@@ -18,6 +18,7 @@ let page;
 /** @type {CardState | undefined} */
 let shown;
 let announcing = 0;
+let lastObstacle = "";
 
 /** @param {CardEvent} event */
 function tellPage(event) {
@@ -27,7 +28,15 @@ function tellPage(event) {
 /** @param {string} text */
 function announce(text) {
   clearTimeout(announcing);
-  announcing = setTimeout(() => (byId("announcement").textContent = text), ANNOUNCING_MS);
+  // In Chromium, Orca often misses a frame's live region, but it always follows the focus.
+  const isWaiting = document.hasFocus() && document.activeElement === byId("card");
+  const announcement = byId("announcement");
+  announcement.ariaLive = isWaiting ? "off" : "polite";
+  announcing = setTimeout(() => {
+    Object.assign(announcement, { textContent: text, ariaLabel: isWaiting ? text : null });
+    if (isWaiting && document.activeElement === byId("card"))
+      announcement.focus({ preventScroll: true });
+  }, ANNOUNCING_MS);
 }
 
 /** @param {CardState | undefined} state */
@@ -66,9 +75,21 @@ function render(state) {
   byId("keep").textContent = KEEP_LABELS[kept.state];
   byId("keeping").textContent = keepingText(kept);
   byId("keeping").hidden = !kept.problem;
+  if (!shown) takeFocus(state);
   announceNews(state);
   shown = state;
   reportHeight();
+}
+
+/**
+ * Orca hears a frame only once something in it has the focus.
+ * @param {CardState} state
+ */
+function takeFocus({ position, progress, view, status }) {
+  // The sentence takes seconds, so what is known already is spoken meanwhile.
+  const known = progress === "working" ? [position, view?.headline, status] : ["Description"];
+  byId("card").ariaLabel = known.filter(Boolean).join(" ");
+  byId("card").focus({ preventScroll: true });
 }
 
 /**
@@ -91,7 +112,10 @@ function announceNews(state) {
   const isDeeper = progress === "done" && state.depth !== shown?.depth;
   if (!isLong && !hasEnded && !isDeeper) return;
   const parts = [position, description?.alt, view?.[detail], byId("status").textContent];
-  announce(parts.filter(Boolean).join(" "));
+  // A retry that fails in the same way is no news.
+  const obstacle = hasEnded && progress !== "done" ? state.status : "";
+  if (!obstacle || obstacle !== lastObstacle) announce(parts.filter(Boolean).join(" "));
+  lastObstacle = obstacle;
 }
 
 function reportHeight() {

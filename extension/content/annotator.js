@@ -1,15 +1,14 @@
-// Keeps the page's annotations up to date: captions for all images first, then the pixels of
-// those in view, and last their sentences.
+// Keeps the page's annotations up to date, as its pictures and their captions come, change and go.
 
 /* exported Annotator */
 
 const LEAST_RESCAN_DELAY_MS = 250;
 // A page that keeps changing is scanned for at most a quarter of the time.
 const REST_PER_SCAN = 3;
+// A clock beside a picture changes words for ever, and no caption.
+const DELAYS_AFTER_IDLE_SCAN = 8;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 15_000;
-const BATCH_SIZE = 6;
-const MOST_RETAKES = 3;
 
 class Annotator {
   overlay = new Overlay();
@@ -18,34 +17,38 @@ class Annotator {
   /** @type {Set<() => void>} Called when anything that is shown has changed. */
   listeners = new Set();
   coversWholePage = false;
-  /** Whether images out of view are wanted too. */
-  isListed = false;
+  /** Why the annotations may be fewer than the pictures. */
+  status = "Looking for pictures…";
   /** @type {Settings["detail"]} */
   detail = "brief";
-  /** Whether images in view go on to depth full unasked. */
-  wantsSentences = false;
   describer = new Describer(
     (annotation) => this.#noteChange(annotation),
     (error) => this.#retryLater(error),
   );
+  schedule = new Schedule(this.describer, () => [...this.annotations.values()]);
 
   #stopped = new AbortController();
   /** @type {Set<Element>} Images that the user asked about, which stay whatever their role. */
   #asked = new Set();
   #scanning = Promise.resolve();
-  #isDescribing = false;
-  #isDeepening = false;
   #isStale = false;
+  #isRewritten = false;
+  #rereadAt = 0;
+  #isSettling = false;
   #rescanDelay = LEAST_RESCAN_DELAY_MS;
   #retryDelay = FIRST_RETRY_MS;
-  #timers = { rescan: 0, retry: 0, retake: 0 };
-  #visibility = new IntersectionObserver((entries) => {
-    for (const { target, isIntersecting } of entries) {
-      const annotation = this.annotations.get(target);
-      if (annotation) annotation.isVisible = isIntersecting;
-    }
-    this.#settle();
-  });
+  #timers = { rescan: 0, retry: 0 };
+  // A screen reader scrolls to an image only as it speaks it, which is too late to begin.
+  #nearness = new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        const annotation = this.annotations.get(target);
+        if (annotation) annotation.isNear = isIntersecting;
+      }
+      this.#settle();
+    },
+    { rootMargin: "100% 0px" },
+  );
   #watcher = new Watcher(
     {
       onNewPictures: () => this.#rescanSoon(),
@@ -67,11 +70,15 @@ class Annotator {
 
   stop() {
     this.#stopped.abort();
-    this.#visibility.disconnect();
+    this.#nearness.disconnect();
     for (const timer of Object.values(this.#timers)) clearTimeout(timer);
     for (const annotation of this.annotations.values()) isolated(() => annotation.remove());
     this.annotations.clear();
-    this.overlay.host.remove();
+  }
+
+  /** Those that the keys and the panel go through. */
+  shown() {
+    return shownAmong([...this.annotations.values()]);
   }
 
   /** @param {boolean} isUrgent */
@@ -93,57 +100,6 @@ class Annotator {
     return chosen && this.annotations.get(chosen);
   }
 
-  async describeWanted() {
-    if (this.#isDescribing) return;
-    this.#isDescribing = true;
-    try {
-      for (let batch; (batch = this.#nextBatch()).length;)
-        await this.describer.describeInTurn(batch);
-    } finally {
-      this.#isDescribing = false;
-    }
-    this.#deepenWanted();
-    // A screenshot can fail by chance, and a page that stands still would give no other occasion.
-    const missed = [...this.annotations.values()].filter(
-      (a) => a.progress === "out of view" && a.isVisible && a.retakes < MOST_RETAKES,
-    );
-    if (!missed.length) return;
-    this.#timers.retake ||= setTimeout(() => {
-      this.#timers.retake = 0;
-      for (const annotation of missed) annotation.retakes++;
-      this.#settle();
-    }, FIRST_RETRY_MS);
-  }
-
-  /** One image at a time, so that those which the reader has scrolled past are left out. */
-  async #deepenWanted() {
-    if (this.#isDeepening) return;
-    this.#isDeepening = true;
-    for (let next; (next = this.#nextToDeepen());)
-      await this.describer.deepen(next).catch(() => "A click still asks for it.");
-    this.#isDeepening = false;
-  }
-
-  #nextToDeepen() {
-    if (!this.wantsSentences || this.#isDescribing || document.hidden) return undefined;
-    return [...this.annotations.values()].find(
-      (a) =>
-        a.isVisible &&
-        a.progress === "done" &&
-        a.depth === "facets" &&
-        !a.wasDeepened &&
-        a.description?.type,
-    );
-  }
-
-  #nextBatch() {
-    const fresh = [...this.annotations.values()].filter(
-      (a) => a.progress === "new" && a.source && a.description?.role === "content",
-    );
-    const visible = fresh.filter((annotation) => annotation.isVisible);
-    return (visible.length || !this.isListed ? visible : fresh).slice(0, BATCH_SIZE);
-  }
-
   /** @param {Annotation} [annotation] The one that has changed, if it is more than their places. */
   #noteChange(annotation) {
     isolated(() => annotation?.readOut(this.detail));
@@ -162,32 +118,36 @@ class Annotator {
       element.complete &&
       element.currentSrc === url &&
       (element.srcset || element.src === url);
-    if (!isSame) annotation.forget();
+    if (!isSame) annotation.startOver(null);
   }
 
-  #settle() {
-    for (const annotation of this.annotations.values()) isolated(() => this.#settleOne(annotation));
-    this.describeWanted();
+  async #settle() {
+    if (this.#isSettling || this.signal.aborted) return;
+    this.#isSettling = true;
+    await inSlices(this.#lookAround(), this.signal).catch(() => "It was turned off.");
+    this.#isSettling = false;
+    if (this.signal.aborted) return;
+    if (this.annotations.size) this.overlay.raise([...this.annotations.keys()]);
+    this.#isRewritten ||= this.#watcher.hasRewritesNear([...this.annotations.keys()]);
+    if (this.#isRewritten && Date.now() >= this.#rereadAt) this.#rescanSoon();
+    this.schedule.run();
     this.#noteChange();
   }
 
-  /** @param {Annotation} annotation */
-  #settleOne(annotation) {
-    const { element, isVisible, progress } = annotation;
-    if (!element.isConnected) this.#remove(annotation);
-    else if (isVisible || !annotation.chip.hidden) {
-      const point = annotation.chipPoint();
-      annotation.isCovered = !!point && !isUncoveredAt(element, point[0] + 16, point[1] + 14);
-      if (progress === "out of view" && isInPlainView(element)) annotation.progress = "new";
+  *#lookAround() {
+    for (const annotation of this.annotations.values()) {
+      if (!annotation.element.isConnected) this.#remove(annotation);
+      else if (annotation.isNear || annotation.sight) yield isolated(() => annotation.look());
     }
   }
 
   #rescanSoon() {
     this.#isStale = true;
     this.#timers.rescan ||= setTimeout(async () => {
-      if (this.coversWholePage || this.annotations.size) await this.#scan(false).catch(() => {});
+      const isWanted = this.coversWholePage || this.annotations.size;
+      if (isWanted) await this.#scan(false).catch(() => {});
       this.#timers.rescan = 0;
-      if (this.#isStale && this.coversWholePage && !this.#timers.retry) this.#rescanSoon();
+      if (this.#isStale && isWanted && !this.#timers.retry) this.#rescanSoon();
     }, this.#rescanDelay);
   }
 
@@ -201,8 +161,7 @@ class Annotator {
       for (const annotation of this.annotations.values()) {
         if (annotation.progress === "offline") annotation.progress = "new";
       }
-      this.describeWanted();
-      this.#noteChange();
+      this.#settle();
     }, this.#retryDelay);
   }
 
@@ -213,7 +172,7 @@ class Annotator {
   #scan(isUrgent, onTaken) {
     const work = async () => {
       const start = performance.now();
-      this.#isStale = false;
+      this.#isStale = this.#isRewritten = false;
       const scan = await Scan.take(new Set([this.overlay.host]), this.#asked, this.signal);
       this.#rescanDelay = Math.max(
         REST_PER_SCAN * (performance.now() - start),
@@ -230,8 +189,12 @@ class Annotator {
       } catch (error) {
         this.#isStale ||= error instanceof DaemonError && error.isPassing;
         this.#retryLater(error);
+        this.status = messageOf(error);
+        this.#noteChange();
         throw error;
       }
+      this.status = "";
+      this.#rereadAt = Date.now() + DELAYS_AFTER_IDLE_SCAN * this.#rescanDelay;
       await inSlices(this.#adopt(scan, updates), this.signal);
     };
     return (this.#scanning = this.#scanning.then(work, work));
@@ -256,16 +219,22 @@ class Annotator {
   }
 
   /** @param {Scan} scan @param {Update} update */
-  #updated(scan, { picture, description, view }) {
+  #updated(scan, update) {
+    const { picture, description } = update;
     const element = scan.elements[picture];
     const { url, natural_size: size } = scan.snapshot.pictures[picture];
     const annotation = this.annotations.get(element) ?? this.#add(element, scan, picture);
-    const source = JSON.stringify([url, Boolean(size), description.caption?.text]);
+    const { alt, caption, mentions } = description;
+    const words = [alt, caption?.text, caption?.credit, mentions.map(({ text }) => text)];
+    const source = JSON.stringify([url, Boolean(size), words]);
+    Object.assign(annotation, { scan, picture });
     if (source !== annotation.source) {
-      annotation.forget();
-      Object.assign(annotation, { source, description, view });
+      this.#rereadAt = 0;
+      annotation.source = source;
+      annotation.startOver(update);
+      annotation.readOut(this.detail);
     }
-    return Object.assign(annotation, { scan, picture });
+    return annotation;
   }
 
   /** @param {Element} element @param {Scan} scan @param {number} picture */
@@ -273,14 +242,14 @@ class Annotator {
     const chip = this.overlay.addChip(element.getAttribute("alt"), () => this.onPress(annotation));
     const annotation = new Annotation(element, chip, scan, picture);
     this.annotations.set(element, annotation);
-    this.#visibility.observe(element);
+    this.#nearness.observe(element);
     return annotation;
   }
 
   /** @param {Annotation} annotation */
   #remove(annotation) {
     isolated(() => annotation.remove());
-    this.#visibility.unobserve(annotation.element);
+    this.#nearness.unobserve(annotation.element);
     this.annotations.delete(annotation.element);
     this.#asked.delete(annotation.element);
   }

@@ -20,6 +20,8 @@ class CardFrame {
   constructor(overlay, onEvent) {
     this.#overlay = overlay;
     this.#frame.title = "Cutline's description";
+    // Without this, a page with an embedder policy admits no frame of ours.
+    this.#frame.toggleAttribute("credentialless");
     this.#frame.src = chrome.runtime.getURL("card/card.html");
     // It loads again whenever the overlay moves into or out of a modal dialog.
     this.#frame.addEventListener("load", () => {

@@ -7,10 +7,11 @@ const STATUS_WITHOUT_PIXELS = {
   forbidden:
     "The browser keeps its pixels from Cutline. Right-click it, or allow access to all sites.",
 };
+const NO_ANSWER = "No answer:";
 const LOADING_MS = 3000;
 const MOST_PIXELS_HELD = 24;
 /** @type {Pixels} Asks for what the words alone can tell. */
-const NO_PIXELS = { content: "", place: () => new DOMRect() };
+const NO_PIXELS = { content: "", place: () => new DOMRect(), isOutdated: () => false };
 
 class Describer {
   #onChange;
@@ -47,7 +48,7 @@ class Describer {
       }
       await new Promise((resolve) => setTimeout(resolve)); // One image a task.
     }
-    const captured = await pixelsOnScreen(unread.map(({ element }) => element));
+    const captured = await capturePixels(unread.map(({ element }) => element));
     await Promise.all([...jobs, ...unread.map((one, n) => describe(one, captured[n]))]);
   }
 
@@ -103,7 +104,7 @@ class Describer {
     annotation.answers.push(entry);
     show("…", true);
     const pixels = await this.#pixelsNow(annotation);
-    if (typeof pixels === "string") return show(STATUS_WITHOUT_PIXELS[pixels]);
+    if (typeof pixels === "string") return show(STATUS_WITHOUT_PIXELS[pixels], false, NO_ANSWER);
     const { alt, caption } = annotation.description ?? {};
     const body = {
       image: pixels.content,
@@ -114,7 +115,7 @@ class Describer {
     await askDaemon({ route: "ask", body, isUrgent: true }, signal, (line) => {
       if ("waiting" in line) show(`${line.waiting}…`, true);
       if ("answer" in line) show(line.answer, !line.final, line.note);
-    }).catch((error) => show(messageOf(error)));
+    }).catch((error) => show(messageOf(error), false, NO_ANSWER));
   }
 
   /** @param {Annotation} annotation */
@@ -133,14 +134,15 @@ class Describer {
     const { element } = annotation;
     const isStill = element instanceof HTMLImageElement || annotation.answers.length > 0;
     const described = this.pixelsDescribed(annotation);
-    if (isStill && described && this.#latest === annotation) return described;
+    if (isStill && described && this.#latest === annotation && !annotation.isDoubtful)
+      return described;
     this.#latest = annotation;
     const take = async () => {
       if (element instanceof HTMLImageElement && !element.complete) {
         const timeout = new Promise((resolve) => setTimeout(resolve, LOADING_MS));
         await Promise.race([element.decode().catch(() => "It is reported as missing."), timeout]);
       }
-      return (await pixelsOfElement(annotation)) ?? (await pixelsOnScreen([element]))[0];
+      return (await pixelsOfElement(annotation)) ?? (await capturePixels([element]))[0];
     };
     const isLazy = element instanceof HTMLImageElement && !element.complete;
     let pixels = isLazy ? "out of view" : await take();
@@ -171,8 +173,9 @@ class Describer {
         // The opening line has only the caption, which is no reason to drop what is known.
         else if ("picture" in line && (line.final || line.description.type)) {
           this.#hold(annotation, pixels);
-          const { description, view } = line;
-          change({ description, view, place: pixels.place, status: "" });
+          const { place, isOutdated, isScreenshot } = pixels;
+          const taken = { place, isOutdated, isScreenshot };
+          change({ description: line.description, view: line.view, taken, status: "" });
         }
       });
       change({ progress: "done", status: "" });
@@ -186,7 +189,7 @@ class Describer {
     this.#described.delete(annotation);
     this.#described.set(annotation, pixels);
     for (const held of this.#described.keys()) {
-      const isSpare = this.#described.size > MOST_PIXELS_HELD && held.chip.ariaExpanded !== "true";
+      const isSpare = this.#described.size > MOST_PIXELS_HELD && !held.hasCard;
       if (isSpare || !held.element.isConnected) this.#described.delete(held);
     }
   }
@@ -207,15 +210,4 @@ async function pixelsOfElement({ element, scan, picture }) {
   const isMissing = element instanceof HTMLImageElement && !element.naturalWidth;
   if (isMissing || element instanceof HTMLAudioElement) return NO_PIXELS;
   return readPixels(element, scan.snapshot.pictures[picture]);
-}
-
-/**
- * @param {Element[]} elements
- * @returns {Promise<(Pixels | Obstacle)[]>}
- */
-async function pixelsOnScreen(elements) {
-  const plain = document.hidden ? [] : elements.filter((e) => isolated(() => isInPlainView(e)));
-  const captured = plain.length ? await capturePixels(plain).catch(() => []) : [];
-  if (captured === "forbidden") return elements.map(() => captured);
-  return elements.map((element) => captured[plain.indexOf(element)] ?? "out of view");
 }

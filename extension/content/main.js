@@ -3,6 +3,7 @@
 /* exported isAnnotating, obey */
 
 const STARTING_MS = 1500;
+const CHECKING_LIFE_MS = 500;
 
 /** @type {PageView | null} */
 let view = null;
@@ -11,17 +12,32 @@ function isAnnotating() {
   return Boolean(view?.annotator.coversWholePage);
 }
 
+function turnOn() {
+  if (view) return view;
+  const { annotator } = (view = new PageView());
+  // After an upgrade, Chromium lets this script run on, but cuts it off from the extension.
+  const checking = setInterval(() => {
+    if (chrome.runtime?.id) return;
+    turnOff(view?.hasCard ? "Cutline was updated or removed, and is off in this page." : "");
+  }, CHECKING_LIFE_MS);
+  annotator.signal.addEventListener("abort", () => clearInterval(checking));
+  return view;
+}
+
+/** @param {string} farewell */
+function turnOff(farewell) {
+  view?.annotator.stop();
+  view?.annotator.overlay.remove(farewell);
+  view = null;
+}
+
 /** @param {Command} command */
 async function obey(command) {
-  if ("annotate" in command && !command.annotate) {
-    view?.annotator.stop();
-    view = null;
-    return;
-  }
   // Only what the user asked for is announced.
   const isAsked = !("unasked" in command) && (window === top || !("annotate" in command));
+  if ("annotate" in command && !command.annotate) return turnOff(isAsked ? "Cutline is off." : "");
   if (!isAsked && window !== top && Math.min(innerWidth, innerHeight) < 100) return;
-  const current = (view ??= new PageView());
+  const current = turnOn();
   const { overlay, signal } = current.annotator;
   /** @param {string} message */
   const notify = (message) => isAsked && !signal.aborted && overlay.notify(message);
@@ -44,10 +60,14 @@ async function carryOut(current, command) {
   const { annotator } = current;
   if ("describe" in command) {
     const { address, isFrame } = command.describe;
-    const clicked = clickedElement(command.describe);
-    const choose = (/** @type {Scan} */ scan) => clickedPicture(scan, clicked, address);
-    const annotation = await annotator.annotateOne(choose, isFrame ? clicked : null);
-    if (!annotation) return "There is no one picture at that spot.";
+    const trace = traceOf(command.describe, current.clickedPoint);
+    current.clickedPoint = null;
+    const choose = (/** @type {Scan} */ scan) => clickedPicture(scan, trace, address);
+    const annotation = await annotator.annotateOne(choose, isFrame ? trace.targets[0] : null);
+    if (!annotation) {
+      if (trace.point) return "There is no picture at that spot.";
+      return "Cutline could not tell which picture you meant. Right-click it once more.";
+    }
     current.openCard(annotation, "full");
     return isFrame ? "This frame is from another site, so it is described as a whole." : "";
   }
@@ -56,8 +76,11 @@ async function carryOut(current, command) {
   if (isNews) chrome.runtime.sendMessage({ isAnnotating: true }).catch(() => "No panel is open.");
   await annotating;
   if ("step" in command) return current.step(command.step);
+  if (!isNews) return "";
+  const count = annotator.shown().length;
+  if (count) return `Cutline is on: ${count} ${count > 1 ? "pictures" : "picture"}.`;
   const hasFrames = document.querySelector("iframe");
-  return annotator.annotations.size || hasFrames ? "" : "No pictures to describe here, so far.";
+  return hasFrames ? "Cutline is on." : "Cutline is on. No pictures to describe here, so far.";
 }
 
 chrome.runtime.onMessage.addListener((/** @type {FrameMessage} */ message, _, respond) => {
@@ -72,15 +95,18 @@ chrome.runtime.onMessage.addListener((/** @type {FrameMessage} */ message, _, re
     requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(() => respond(), 20)));
     return true;
   } else if ("guest" in message) {
-    if (message.guest) view ??= new PageView();
+    if (message.guest) turnOn();
     view?.cardHost.show(message.from, message.guest);
-  } else if (!("cardEvent" in message)) {
-    obey(message);
+  } else if ("goTo" in message) {
+    const annotation = view && listedAs(message.goTo, view.annotator);
+    if (annotation) view?.goTo(annotation);
+  } else if ("command" in message) {
+    obey(message.command);
     respond();
   }
   return false;
 });
 
 chrome.runtime.onConnect.addListener((port) => {
-  if (view && isAnnotating()) serveListing(port, view.annotator);
+  if (port.name === "listing" && view && isAnnotating()) serveListing(port, view.annotator);
 });

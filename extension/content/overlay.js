@@ -7,6 +7,7 @@ const OVERLAY_STYLE = `
   :host {
     all: initial !important; position: absolute !important; top: 0 !important; left: 0 !important;
   }
+  :host::backdrop { display: none !important; }
   :host > * { position: absolute; box-sizing: border-box; }
   [hidden] { display: none; }
   .chip {
@@ -35,12 +36,20 @@ const OVERLAY_STYLE = `
   .notice:empty { padding: 0; box-shadow: none; }
 `;
 
+// A screen reader ignores a live region that is filled as it appears.
+const NOTICE_DELAY_MS = 200;
+const NOTICE_MS = 8000;
+const FAREWELL_MS = 2500;
+
 class Overlay {
   host = document.createElement("div");
   #root = this.host.attachShadow({ mode: "closed" });
   #notice = document.createElement("div");
   #outlines = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   #veil = document.createElement("style");
+  #unzoom = document.createElement("style");
+  /** @type {Element[]} The page's popovers that it has been put above. */
+  #beneath = [];
   /** @type {HTMLElement[]} */
   #marks = [];
   #noticeTimer = 0;
@@ -52,23 +61,38 @@ class Overlay {
     this.#notice.role = "status";
     this.#outlines.ariaHidden = "true";
     this.#outlines.setAttribute("preserveAspectRatio", "none");
-    this.#root.append(style, this.#veil, this.#outlines, this.#notice);
+    this.#root.append(style, this.#veil, this.#unzoom, this.#outlines, this.#notice);
     this.host.popover = "manual";
+    // An upgrade ends the scripts that were here, and Firefox gives them no time to tidy up.
+    for (const leftover of document.querySelectorAll("[data-cutline]")) leftover.remove();
+    this.host.dataset.cutline = "";
     this.drawOutlines([], false);
     this.raise();
   }
 
-  /** The element that has the focus, be it a chip or the page's. */
-  get focused() {
-    return this.#root.activeElement ?? document.activeElement;
+  /**
+   * Go on top. Outside a modal dialog nothing takes clicks, and a click outside a popover shuts it.
+   * @param {Element[]} [pictures]
+   */
+  raise(pictures = []) {
+    const open = openPopovers();
+    const lightbox = open.findLast(
+      (popover) => popover.contains(this.host) || pictures.some((one) => popover.contains(one)),
+    );
+    const parent = lightbox ?? document.querySelector("dialog:modal") ?? document.documentElement;
+    if (this.host.parentNode !== parent) parent.append(this.host);
+    else if (open.some((popover) => !this.#beneath.includes(popover))) this.host.hidePopover();
+    this.#beneath = open;
+    this.host.togglePopover(true);
+    const rule = `:host { zoom: ${1 / (parent.currentCSSZoom ?? 1)} !important; }`;
+    if (this.#unzoom.textContent !== rule) this.#unzoom.textContent = rule;
   }
 
-  /** Go on top. Under a modal dialog, only what is inside it takes clicks. */
-  raise() {
-    const parent = document.querySelector("dialog:modal") ?? document.documentElement;
-    if (this.host.parentNode === parent) return;
-    parent.append(this.host);
-    this.host.showPopover();
+  /** @param {string} farewell Stays a moment longer. */
+  remove(farewell) {
+    if (!farewell) return this.host.remove();
+    this.notify(farewell);
+    setTimeout(() => this.host.remove(), FAREWELL_MS);
   }
 
   /** @param {HTMLElement} element */
@@ -159,9 +183,12 @@ class Overlay {
   /** @param {string} message */
   notify(message) {
     if (message) this.raise();
-    this.#notice.textContent = message;
+    this.#notice.replaceChildren();
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = setTimeout(() => this.#notice.replaceChildren(), 8000);
+    this.#noticeTimer = setTimeout(() => {
+      this.#notice.textContent = message;
+      this.#noticeTimer = setTimeout(() => this.#notice.replaceChildren(), NOTICE_MS);
+    }, NOTICE_DELAY_MS);
   }
 
   /**

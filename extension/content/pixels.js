@@ -7,6 +7,9 @@
 const LONGEST_SIDE = 1280;
 // Up to this many pixels, an exact copy is as quick as a JPEG.
 const SMALL = 100_000;
+const MINIATURE_SIDE = 48;
+const REDRAWN_SHARE = 0.002;
+const REST_MS = 800;
 
 /** @type {Set<string>} */
 const originsWithoutCors = new Set();
@@ -75,7 +78,7 @@ async function loaded(src, referrerPolicy) {
 }
 
 /**
- * @param {CanvasImageSource} source
+ * @param {HTMLImageElement | HTMLCanvasElement | HTMLVideoElement} source
  * @param {Element} element The one that shows it.
  * @param {number} width
  * @param {number} height
@@ -99,9 +102,45 @@ function drawn(source, element, width, height) {
     }
     const type = canvas.width * canvas.height <= SMALL ? "image/png" : "image/jpeg";
     const content = canvas.toDataURL(type, 0.92).split(",")[1];
-    return { content, place: () => paintedRect(element, width, height) };
+    const isOutdated = source instanceof HTMLImageElement ? () => false : redrawTest(source);
+    return { content, place: () => paintedRect(element, width, height), isOutdated };
   } catch {
     return null;
+  }
+}
+
+/**
+ * No event tells of a redraw. What never comes to rest keeps its description, or it would have none.
+ * @param {HTMLCanvasElement | HTMLVideoElement} source
+ * @returns {() => boolean} Whether it has come to rest on another picture.
+ */
+function redrawTest(source) {
+  const described = miniatureOf(source);
+  let [latest, seenAt] = [described, 0];
+  return () => {
+    if (Date.now() - seenAt < REST_MS) return false;
+    const before = latest;
+    [latest, seenAt] = [miniatureOf(source), Date.now()];
+    const differing = latest.filter((value, n) => Math.abs(value - described[n]) > 12).length;
+    const isOther = !latest.length || differing > REDRAWN_SHARE * latest.length;
+    return isOther && String(latest) === String(before);
+  };
+}
+
+/**
+ * @param {HTMLCanvasElement | HTMLVideoElement} source
+ * @returns {number[]} Empty once the page has drawn on it what we may not read.
+ */
+function miniatureOf(source) {
+  const [width, height] = [MINIATURE_SIDE, MINIATURE_SIDE];
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  try {
+    if (context) context.imageSmoothingQuality = "medium";
+    context?.drawImage(source, 0, 0, width, height);
+    return Array.from(context?.getImageData(0, 0, width, height).data ?? []);
+  } catch {
+    return [];
   }
 }
 
@@ -123,8 +162,8 @@ function isEmpty(context) {
  */
 function backgroundColours(element) {
   const colours = [];
-  for (let layer = /** @type {Element | null} */ (element); layer; layer = layer.parentElement) {
-    const { backgroundColor } = getComputedStyle(layer);
+  for (const { style } of layersOf(element)) {
+    const { backgroundColor } = style;
     if (backgroundColor.startsWith("rgb(")) return [...colours, backgroundColor];
     if (backgroundColor !== "rgba(0, 0, 0, 0)") colours.push(backgroundColor);
   }

@@ -11,29 +11,36 @@ class PageView {
   #card = null;
   /** @type {Annotation | null} Where the next keyboard step starts from. */
   #current = null;
+  /** @type {DOMRect | null} Of the latest right-click. */
+  clickedPoint = null;
   #isDrawPending = false;
 
   constructor() {
-    const { signal, overlay, listeners } = this.annotator;
-    const options = { capture: true, passive: true, signal };
+    const { signal, overlay, listeners, schedule } = this.annotator;
     listeners.add(() => this.#drawSoon());
-    signal.addEventListener("abort", () => this.#closeCard());
-    /** @param {Event} event */
-    const dismiss = (event) => event.isTrusted && this.#closeCard();
-    addEventListener("pointerdown", (e) => e.target !== overlay.host && dismiss(e), options);
-    document.addEventListener("visibilitychange", () => this.annotator.describeWanted(), options);
-    addEventListener("keydown", (event) => event.key === "Escape" && dismiss(event), options);
+    signal.addEventListener("abort", () => this.#leaveCard());
+    /** @type {<Type extends keyof WindowEventMap>(type: Type, act: (event: WindowEventMap[Type]) => void) => void} */
+    const onUsers = (type, act) =>
+      addEventListener(type, (e) => e.isTrusted && act(e), {
+        capture: true,
+        passive: true,
+        signal,
+      });
+    onUsers("pointerdown", ({ target }) => target !== overlay.host && this.#closeCard());
+    onUsers("keydown", ({ key }) => key === "Escape" && this.#leaveCard());
+    onUsers("contextmenu", ({ x, y }) => (this.clickedPoint = new DOMRect(x, y, 1, 1)));
+    onUsers("click", () => this.annotator.annotations.forEach((one) => one.hastenRetake()));
 
     const readSettings = async () => {
       const { detail, sentences } = await chrome.storage.local.get(["detail", "sentences"]);
-      this.annotator.wantsSentences = sentences !== false;
+      schedule.wantsSentences = sentences !== false;
       this.annotator.detail = detail === "detailed" ? detail : "brief";
       for (const one of this.annotator.annotations.values()) one.readOut(this.annotator.detail);
-      this.annotator.describeWanted();
+      schedule.run();
     };
     readSettings();
     chrome.storage.onChanged.addListener(readSettings);
-    signal.addEventListener("abort", () => chrome.storage.onChanged.removeListener(readSettings));
+    signal.addEventListener("abort", () => chrome.storage?.onChanged.removeListener(readSettings));
   }
 
   /**
@@ -41,20 +48,30 @@ class PageView {
    * @returns {string} What to tell the user, if there is no image to go to.
    */
   step(direction) {
-    const all = [...this.annotator.annotations.values()].filter((a) => a.isShown);
+    const all = this.annotator.shown();
     const inOrder = direction > 0 ? all : all.toReversed();
-    const start = this.#current?.isVisible ? inOrder.indexOf(this.#current) : -1;
+    const boxOf = (/** @type {Annotation} */ { element }) => element.getBoundingClientRect();
+    const isBelowTop = (/** @type {Annotation} */ one) => boxOf(one).bottom > 0;
+    const isAboveBottom = (/** @type {Annotation} */ one) => boxOf(one).top < innerHeight;
+    const start = inOrder.findIndex(
+      (a) => a === this.#current && isBelowTop(a) && isAboveBottom(a),
+    );
     // Without a current image, it starts from where the reader has scrolled to.
-    const isAhead = (/** @type {Annotation} */ { element }) => {
-      const { top, bottom } = element.getBoundingClientRect();
-      return direction > 0 ? bottom > 0 : top < innerHeight;
-    };
+    const isAhead = direction > 0 ? isBelowTop : isAboveBottom;
     const next = start < 0 ? inOrder.find(isAhead) : inOrder[start + 1];
     if (!next) return "No more pictures in that direction.";
-    next.element.scrollIntoView({ block: "center", behavior: "instant" });
-    next.isVisible = true;
-    this.openCard(next, "full", `Image ${all.indexOf(next) + 1} of ${all.length}.`);
+    this.goTo(next, `Image ${all.indexOf(next) + 1} of ${all.length}.`);
     return "";
+  }
+
+  /** @param {Annotation} annotation @param {string} [position] */
+  goTo(annotation, position) {
+    annotation.element.scrollIntoView({ block: "center", behavior: "instant" });
+    this.openCard(annotation, "full", position);
+  }
+
+  get hasCard() {
+    return this.#card !== null;
   }
 
   /**
@@ -63,10 +80,12 @@ class PageView {
    * @param {string} [position]
    */
   openCard(annotation, depth, position = "") {
-    const focused = this.#card?.focused ?? this.annotator.overlay.focused;
+    // The chips are at the page's end, so only one who has tabbed to a chip wants to return to it.
+    const opener = annotation.chip.matches(":focus-visible") ? annotation.chip : annotation.element;
     this.#closeCard();
     const handle = (/** @type {CardEvent} */ event) => this.#handle(event);
     const { overlay, describer } = this.annotator;
+    overlay.raise([annotation.element]);
     const frame = GuestCard.isNeeded ? new GuestCard(handle) : new CardFrame(overlay, handle);
     const keepButton = new KeepButton(
       annotation,
@@ -79,7 +98,7 @@ class PageView {
       keepButton,
       depth,
       position,
-      focused,
+      opener,
       lit: null,
       quote: null,
     };
@@ -88,9 +107,8 @@ class PageView {
     const isUnderWay = annotation.progress === "done" || annotation.progress === "working";
     // Keep needs the very pixels that were described.
     const lacksPixels = annotation.description?.type && !describer.pixelsDescribed(annotation);
-    if (!isUnderWay || lacksPixels || (depth === "full" && annotation.depth !== "full")) {
-      this.#describe(this.#card);
-    }
+    const isDeeper = depth === "full" && annotation.depth !== "full";
+    if (!isUnderWay || lacksPixels || isDeeper || annotation.isDoubtful) this.#describe(this.#card);
     this.#drawSoon();
   }
 
@@ -114,12 +132,15 @@ class PageView {
       else if (event.action === "closer") {
         card.depth = "full";
         this.#describe(card);
-      } else {
-        this.#closeCard();
-        if (card.focused instanceof HTMLElement) card.focused.focus({ preventScroll: true });
-      }
+      } else this.#leaveCard();
     }
     this.#drawSoon();
+  }
+
+  /** Closes it so that the reader goes on from the image. */
+  #leaveCard() {
+    if (this.#card) giveFocus(this.#card.opener);
+    this.#closeCard();
   }
 
   #closeCard() {
@@ -140,12 +161,9 @@ class PageView {
       this.#isDrawPending = false;
       if (this.annotator.signal.aborted) return;
       const { overlay, annotations } = this.annotator;
-      if (annotations.size) overlay.raise();
       // All reading comes before any writing, so that the page is laid out only once.
-      const shown = [...annotations.values()].filter((a) => a.isVisible || !a.chip.hidden);
-      const points = shown.map((annotation) =>
-        annotation.isCovered ? null : (isolated(() => annotation.chipPoint()) ?? null),
-      );
+      const shown = [...annotations.values()].filter((a) => a.sight || !a.chip.hidden);
+      const points = shown.map((annotation) => isolated(() => annotation.chipPoint()) ?? null);
       overlay.noteScroll();
       for (const [n, { chip, progress }] of shown.entries()) {
         overlay.placeChip(chip, points[n], progress === "new" || progress === "working");
@@ -179,8 +197,18 @@ class PageView {
     frame.placeBy(box);
     overlay.drawMarks(quote ? [...quote.getClientRects()] : []);
     overlay.drawOutlines(description ? shapesOf(description, lit) : [], Boolean(lit));
-    overlay.placeOutlines(box, annotation.place?.() ?? box);
+    overlay.placeOutlines(box, annotation.taken?.place() ?? box);
   }
+}
+
+/** @param {Element} element Made focusable, for as long as it has the focus. */
+function giveFocus(element) {
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return;
+  if (element.tabIndex < 0 && !element.hasAttribute("tabindex")) {
+    element.tabIndex = -1;
+    element.addEventListener("blur", () => element.removeAttribute("tabindex"), { once: true });
+  }
+  element.focus({ preventScroll: true });
 }
 
 /**

@@ -4,6 +4,11 @@
 /* exported Watcher */
 
 const SETTLING_MS = 150;
+// No event tells of a redrawn canvas, or of what a script animates.
+const POLLING_MS = 1000;
+const MOST_REWRITES = 50;
+// How far from its picture a caption may stand.
+const CAPTION_REACH = 250;
 
 class Watcher {
   #handlers;
@@ -12,6 +17,8 @@ class Watcher {
   #settling = 0;
   /** @type {WeakMap<Element, string>} */
   #backgrounds = new WeakMap();
+  /** @type {Set<Node>} Where words may have changed. */
+  #rewrites = new Set();
   #mutations = new MutationObserver((records) => this.#noteMutations(records));
   #resizes = new ResizeObserver(() => this.#noteMovement());
   // A lightbox or a slide was in the page all along, and gets a box when it is shown.
@@ -35,7 +42,9 @@ class Watcher {
     for (const type of ["resize", "focus", "visibilitychange"]) {
       addEventListener(type, this.#noteMovement, { passive: true, signal });
     }
+    const polling = setInterval(() => document.hidden || this.#noteMovement(), POLLING_MS);
     signal.addEventListener("abort", () => {
+      clearInterval(polling);
       for (const observer of [this.#mutations, this.#resizes, this.#reveals]) observer.disconnect();
       clearTimeout(this.#settling);
     });
@@ -54,13 +63,31 @@ class Watcher {
     for (const root of roots) this.#watch(root);
   }
 
+  /** @param {Element[]} pictures @returns {boolean} Since the last call. */
+  hasRewritesNear(pictures) {
+    const nodes = [...this.#rewrites];
+    this.#rewrites.clear();
+    if (nodes.length >= MOST_REWRITES) return true;
+    const places = nodes.flatMap((node) => placeAround(node) ?? []);
+    const isNear = (/** @type {DOMRect} */ box) =>
+      places.some((one) => areaOf(overlapOf(one, box)));
+    return (
+      places.length > 0 &&
+      pictures.some((one) => isolated(() => isNear(one.getBoundingClientRect())))
+    );
+  }
+
   /** @param {Document | ShadowRoot} root */
   #watch(root) {
-    const attributeFilter = ["src", "srcset", "poster", "style", "class", "open", "hidden"];
-    this.#mutations.observe(root, { childList: true, subtree: true, attributeFilter });
+    this.#mutations.observe(root, {
+      childList: true,
+      characterData: true,
+      subtree: true,
+      attributeFilter: ["src", "srcset", "poster", "alt", "style", "class", "open", "hidden"],
+    });
     const options = { capture: true, passive: true, signal: this.#signal };
     root.addEventListener("load", this.#noteLoad, options);
-    for (const type of ["scroll", "transitionend", "animationend"]) {
+    for (const type of ["scroll", "transitionend", "animationend", "toggle"]) {
       root.addEventListener(type, this.#noteMovement, options);
     }
   }
@@ -82,7 +109,10 @@ class Watcher {
   #noteMutations(records) {
     let hasNews = this.#address !== location.href;
     this.#address = location.href;
-    for (const { target, attributeName, addedNodes } of records) {
+    for (const record of records) {
+      const { target, attributeName, addedNodes } = record;
+      const rewritten = this.#rewrites.size < MOST_REWRITES && rewrittenBy(record);
+      if (rewritten) this.#rewrites.add(rewritten);
       if (!attributeName) hasNews ||= [...addedNodes].some(bringsPicture);
       else if (target instanceof Element && this.#showsOtherImage(target, attributeName)) {
         this.#handlers.onOtherImage(target);
@@ -107,6 +137,33 @@ class Watcher {
     this.#backgrounds.set(element, now);
     return true;
   }
+}
+
+/**
+ * @param {MutationRecord} record
+ * @returns {Node | null} A node at the place where it may have changed, shown or hidden words.
+ */
+function rewrittenBy({ type, target, attributeName, addedNodes, removedNodes, previousSibling }) {
+  const hasWords = (/** @type {Node} */ node) => node instanceof Text || node.hasChildNodes();
+  if (type === "childList") {
+    const emptied = [...removedNodes].some(hasWords) ? (previousSibling ?? target) : null;
+    return [...addedNodes].find(hasWords) ?? emptied;
+  }
+  if (attributeName !== "style") return hasWords(target) || attributeName === "alt" ? target : null;
+  // Scripts animate by this attribute many times a second, but seldom with these properties.
+  const isSwitched =
+    target instanceof HTMLElement && (target.style.display || target.style.visibility);
+  return isSwitched ? target : null;
+}
+
+/** @param {Node} node @returns {DOMRect | undefined} Where a picture would be, if it were its caption. */
+function placeAround(node) {
+  let element = node instanceof Element ? node : node.parentElement;
+  while (element && !element.checkVisibility()) element = element.parentElement;
+  if (!element) return undefined;
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const reach = CAPTION_REACH;
+  return new DOMRect(x - reach, y - reach, width + 2 * reach, height + 2 * reach);
 }
 
 /** @param {Node} node */

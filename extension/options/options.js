@@ -1,21 +1,22 @@
 // The settings, and pairing by hand. An input's name is its setting, and a radio's value is JSON.
 
 import { byId, element, onSubmit, say } from "../shared/elements.js";
-import { connect, verifyDaemon } from "../shared/link.js";
+import { connectionStatus, verifyDaemon } from "../shared/link.js";
 import { parsePairingCode, savePairing } from "../shared/pairing.js";
 import {
   ALL_SITES,
   alwaysAnnotate,
+  giveUpAccess,
   hostOf,
   loadSettings,
   patternOf,
   saveSettings,
 } from "../shared/settings.js";
 
-const CONNECTED = "Connected to Cutline on this computer.";
 const inputs = [...document.querySelectorAll("input")].filter(({ name }) => name);
 
 let isTyping = false;
+let latestCheck = 0;
 
 async function render() {
   const settings = await loadSettings();
@@ -34,24 +35,57 @@ async function render() {
   byId("unknown").textContent = unknown.length
     ? `Not the name of a site, so this leaves nothing out: ${unknown.join(", ")}`
     : "";
-  byId("sites").replaceChildren(...itemsOf(settings, "hosts"), ...itemsOf(settings, "sites"));
+  const lists = /** @type {const} */ (["hosts", "sites"]);
+  const items = lists.flatMap((list) => settings[list].map((name) => itemOf(list, name)));
+  byId("sites").replaceChildren(...(await Promise.all(items)));
 }
 
-/** @param {Settings} settings @param {SiteList} list */
-function itemsOf(settings, list) {
-  return settings[list].map((name) => {
-    const pattern = patternOf(list, name);
-    const onclick = async () => {
-      await saveSettings({ [list]: settings[list].filter((other) => other !== name) });
-      await chrome.permissions.remove({ origins: [pattern] });
-    };
-    return element(
-      "li",
-      {},
-      pattern.includes("*.") ? `${name} and its subdomains ` : `${name} `,
-      element("button", { onclick, ariaLabel: `Remove ${name}` }, "Remove"),
-    );
+/** @param {SiteList} list @param {string} name */
+async function itemOf(list, name) {
+  const origins = [patternOf(list, name)];
+  const remove = async () => {
+    byId("site").focus();
+    await saveSettings({ [list]: (await loadSettings())[list].filter((other) => other !== name) });
+    await giveUpAccess(origins);
+  };
+  const allow = () => {
+    byId("site").focus();
+    chrome.permissions.request({ origins });
+  };
+  const lack = element(
+    "span",
+    { hidden: await chrome.permissions.contains({ origins }) },
+    " The browser does not let Cutline in. ",
+    element("button", { onclick: allow, ariaLabel: `Allow ${name}` }, "Allow"),
+  );
+  return element(
+    "li",
+    {},
+    origins[0].includes("*.") ? `${name} and its subdomains ` : `${name} `,
+    element("button", { onclick: remove, ariaLabel: `Remove ${name}` }, "Remove"),
+    lack,
+  );
+}
+
+/**
+ * Its outcome stands right below the form, until the form is used again.
+ * @param {string} id
+ * @param {() => Promise<string>} act
+ */
+function answerForm(id, act) {
+  const outcome = byId(`${id}-outcome`);
+  byId(id).addEventListener("input", () => outcome.replaceChildren());
+  onSubmit(id, async () => {
+    outcome.replaceChildren();
+    outcome.textContent = await act().catch(messageOf);
+    outcome.scrollIntoView({ block: "nearest" });
   });
+}
+
+async function showConnection() {
+  const check = ++latestCheck;
+  const status = await connectionStatus();
+  if (check === latestCheck) say(status);
 }
 
 for (const input of inputs) {
@@ -63,9 +97,12 @@ for (const input of inputs) {
   });
 }
 
-byId("access").addEventListener("change", () =>
-  chrome.permissions[byId("access").checked ? "request" : "remove"](ALL_SITES).finally(render),
-);
+byId("access").addEventListener("change", () => {
+  const { checked } = byId("access");
+  (checked ? chrome.permissions.request(ALL_SITES) : giveUpAccess(ALL_SITES.origins)).finally(
+    render,
+  );
+});
 
 // An entry that names no site is saved as it is, to be shown and corrected.
 byId("unkept").addEventListener("input", () => {
@@ -76,24 +113,32 @@ byId("unkept").addEventListener("input", () => {
 
 byId("unkept").addEventListener("blur", () => (isTyping = false));
 
-onSubmit("adding", async () => {
+answerForm("adding", async () => {
   const site = hostOf(byId("site").value);
-  if (!site) say("That is not the name of a site.");
-  else if (await alwaysAnnotate("sites", site)) byId("site").value = "";
+  if (!site) return "That is not the name of a site.";
+  if (!(await alwaysAnnotate("sites", site)))
+    return `Not added, since access to ${site} was denied.`;
+  byId("site").value = "";
+  return "";
 });
 
-onSubmit("pairing", async () => {
+answerForm("pairing", async () => {
   const pairing = parsePairingCode(byId("code").value);
-  if (!pairing) return say("That is not a pairing code.");
-  say(
-    await verifyDaemon(pairing)
-      .then(() => savePairing(pairing))
-      .then(() => CONNECTED, messageOf),
-  );
-  byId("status").scrollIntoView({ block: "nearest" });
+  if (!pairing) return "That is not a whole pairing code. Copy all of its line again.";
+  await verifyDaemon(pairing);
+  await savePairing(pairing);
+  byId("code").value = "";
+  await showConnection();
+  return "Paired.";
 });
 
-chrome.storage.onChanged.addListener(render);
+for (const event of [
+  chrome.storage.onChanged,
+  chrome.permissions.onAdded,
+  chrome.permissions.onRemoved,
+]) {
+  event.addListener(render);
+}
+addEventListener("focus", showConnection);
 await render();
-const state = await connect().then(() => CONNECTED, messageOf);
-if (byId("status").textContent !== CONNECTED) say(state);
+await showConnection();

@@ -3,32 +3,56 @@
 import { run } from "../background/commands.js";
 import { byId, element, say } from "../shared/elements.js";
 
-/** @type {Map<string, ListedImage[]>} By frame. */
+// A frame answers a new connection within this time, if it is there and annotated.
+const ANSWERING_MS = 1000;
+const isPopup = location.search === "?popup";
+
+/** @type {Map<string, Listing>} By frame. */
 const frames = new Map();
 /** @type {Map<string, HTMLLIElement>} Reused, so that the focus stays where it is. */
 const items = new Map();
-/** @type {chrome.runtime.Port | undefined} */
-let port;
+/** @type {{port: chrome.runtime.Port, tabId: number} | undefined} */
+let followed;
 let latestTurn = 0;
+let isWaiting = false;
 
 /** @param {string} frame @param {number} id */
 function newItem(frame, id) {
-  const button = element("button", { onclick: () => port?.postMessage({ frame, id }) }, "Describe");
+  const describe = () => followed?.port.postMessage({ frame, id });
+  // Firefox ends this page as it leaves, and in Chromium the card must speak after the change of tab.
+  const go = async () => {
+    const tabId = Number(followed?.tabId);
+    if (chrome.sidePanel) await leave();
+    chrome.tabs.sendMessage(tabId, { goTo: { frame, id } });
+    if (!chrome.sidePanel) leave();
+  };
   return element(
     "li",
     {},
     element("h2", {}),
     element("p", {}),
     element("p", { className: "faint" }),
-    button,
+    element("button", { onclick: describe }, "Describe"),
+    " ",
+    element("button", { onclick: go }, "Go to"),
   );
+}
+
+/** Browsers have no call that moves the focus into the page, but these have that effect. */
+async function leave() {
+  if (!chrome.sidePanel) return isPopup ? close() : browser.sidebarAction.close();
+  const page = await tabInFront();
+  if (page?.id === undefined) return;
+  const other = await chrome.tabs.create({ url: "about:blank", index: page.index + 1 });
+  await chrome.tabs.update(page.id, { active: true });
+  await chrome.tabs.remove(Number(other.id));
 }
 
 function render() {
   const list = byId("images");
   const listed = [...frames.keys()]
     .sort()
-    .flatMap((frame) => (frames.get(frame) ?? []).map((image) => ({ frame, ...image })));
+    .flatMap((frame) => (frames.get(frame)?.images ?? []).map((image) => ({ frame, ...image })));
   const keys = new Set(listed.map(({ frame, id }) => `${frame}/${id}`));
   for (const [key, item] of items) if (!keys.has(key) && items.delete(key)) item.remove();
   for (const [n, { frame, id, alt, text, status, isBusy }] of listed.entries()) {
@@ -43,34 +67,50 @@ function render() {
       if (item.children[place].textContent !== part) item.children[place].textContent = part;
     }
     item.children[3].ariaLabel = `Describe image ${n + 1}`;
+    item.children[4].ariaLabel = `Go to image ${n + 1}`;
     if (list.children[n] !== item) list.insertBefore(item, list.children[n] ?? null);
   }
-  byId("list").hidden = frames.size > 0;
-  say(listed.length ? "" : "No pictures to describe here, so far.");
+  // The button is about to go, and would take the focus with it.
+  if (frames.size && document.activeElement === byId("list")) byId("heading").focus();
+  byId("list").hidden = frames.size > 0 || isWaiting;
+  const status = [...frames.values()].find((listing) => listing.status)?.status;
+  if (!frames.size) say(isWaiting ? "" : "This page is not annotated.");
+  else say(status ?? (listed.length ? "" : "No pictures to describe here, so far."));
 }
 
-/** @param {{frame: string, images?: ListedImage[], described?: number}} message */
-function receive({ frame, images, described }) {
-  if (images) {
-    frames.set(frame, images);
+/** @param {{frame: string, listing?: Listing, described?: number}} message */
+function receive({ frame, listing, described }) {
+  if (listing) {
+    frames.set(frame, listing);
     return render();
   }
-  const { text, status } = frames.get(frame)?.find(({ id }) => id === described) ?? {};
+  const { text, status } = frames.get(frame)?.images.find(({ id }) => id === described) ?? {};
   byId("announcement").textContent = `${text ?? ""} ${status ?? ""}`;
 }
 
 /** Only lists what is annotated already: an open panel is no request for the pages that follow. */
 async function followTab() {
   const turn = ++latestTurn;
-  const tab = await tabInFront();
+  const tabId = (await tabInFront())?.id;
   if (turn !== latestTurn) return; // Another tab has come to the front meanwhile.
-  port?.disconnect();
-  offerToList();
-  port = tab?.id === undefined ? undefined : chrome.tabs.connect(tab.id);
-  port?.onMessage.addListener(receive);
-  port?.onDisconnect.addListener(() => {
+  followed?.port.disconnect();
+  isWaiting = true;
+  // In the same tab the list stays, and so does the focus in it.
+  if (followed?.tabId !== tabId) unfollow();
+  if (tabId === undefined) return;
+  const port = chrome.tabs.connect(tabId, { name: "listing" });
+  followed = { port, tabId };
+  const earlier = [...frames];
+  setTimeout(() => {
+    if (turn !== latestTurn) return;
+    for (const [frame, listing] of earlier) if (frames.get(frame) === listing) frames.delete(frame);
+    isWaiting = false;
+    render();
+  }, ANSWERING_MS);
+  port.onMessage.addListener(receive);
+  port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError; // Nothing of ours runs in that page.
-    offerToList();
+    if (followed?.port === port) unfollow();
   });
 }
 
@@ -78,11 +118,10 @@ async function tabInFront() {
   return (await chrome.tabs.query({ active: true, currentWindow: true })).at(0);
 }
 
-function offerToList() {
-  port = undefined;
+function unfollow() {
+  followed = undefined;
   frames.clear();
   render();
-  say("This page is not annotated.");
 }
 
 byId("list").addEventListener("click", async () => {
@@ -90,10 +129,14 @@ byId("list").addEventListener("click", async () => {
   if (!isReached) say("Press Alt+Shift+L in the page, which lets Cutline read it.");
 });
 chrome.tabs.onActivated.addListener(followTab);
+// A page that only changes its address keeps its connection.
 chrome.tabs.onUpdated.addListener(
-  (_, { status }, tab) => tab.active && status === "complete" && followTab(),
+  (_, { status }, tab) => tab.active && status === "complete" && !followed && followTab(),
 );
+chrome.commands.onCommand.addListener((name) => name !== "list" && document.hasFocus() && leave());
 chrome.runtime.onMessage.addListener(
   (message, { tab }) => void (message.isAnnotating && tab?.active && followTab()),
 );
 followTab();
+document.body.classList.toggle("popup", isPopup);
+byId("heading").focus();

@@ -31,7 +31,7 @@ export function onSubmit(id, handle) {
   });
 }
 
-/** @param {string} text For the page's status line. */
+/** @param {string} text For the page's status line, which is spoken each time that it is set. */
 export function say(text) {
-  byId("status").textContent = text;
+  if (byId("status").textContent !== text) byId("status").textContent = text;
 }

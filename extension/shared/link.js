@@ -2,11 +2,19 @@
 
 import { loadPairing, savePairing } from "./pairing.js";
 
+export const CONNECTED = "Connected to Cutline on this computer.";
 const NATIVE_HOST = "org.cutline.host";
+const UNINSTALLED =
+  "Cutline's program was uninstalled or has moved. Run “cutline install”, or remove this extension.";
 const encoder = new TextEncoder();
 
 /** @type {Promise<Pairing | null> | null} */
 let starting = null;
+
+/** @returns {Promise<string>} How the connection stands. */
+export function connectionStatus() {
+  return connect().then(() => CONNECTED, messageOf);
+}
 
 /** @returns {Promise<Pairing>} That of a daemon that has just proved itself. */
 export async function connect(mayStart = true) {
@@ -18,7 +26,7 @@ export async function connect(mayStart = true) {
   } catch (error) {
     if (!mayStart) throw error;
     const started = await (starting ??= askHost().finally(() => (starting = null)));
-    if (!started) throw error;
+    if (!started) throw known?.isFromHost ? new Error(UNINSTALLED, { cause: error }) : error;
     await verifyDaemon(started);
     await savePairing(started);
     return started;
@@ -63,7 +71,7 @@ async function askHost() {
   if (!reply) return null;
   if (reply.error) throw new Error(`Cutline could not start: ${reply.error}.`);
   if (reply.version !== chrome.runtime.getManifest().version) await reloadOnce(reply.version);
-  return { port: reply.port, token: reply.token };
+  return { port: reply.port, token: reply.token, isFromHost: true };
 }
 
 /**

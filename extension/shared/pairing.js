@@ -17,6 +17,6 @@ export async function savePairing(pairing) {
  * @returns {Pairing | null}
  */
 export function parsePairingCode(code) {
-  const parts = /^(\d{1,5})-(\S+)$/.exec(code.trim());
+  const parts = /^(\d{1,5})-([\da-f]{64})$/.exec(code.replace(/\s/g, ""));
   return parts && { port: Number(parts[1]), token: parts[2] };
 }

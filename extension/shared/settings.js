@@ -47,6 +47,22 @@ export function patternOf(list, name) {
   return list === "hosts" || /^[\d.]+$|^\[/.test(name) ? `*://${name}/*` : `*://*.${name}/*`;
 }
 
+/** @param {Settings} settings @returns {string[]} Of the sites that are always annotated. */
+export function patternsOf({ sites, hosts }) {
+  return [...sites.map((s) => patternOf("sites", s)), ...hosts.map((h) => patternOf("hosts", h))];
+}
+
+/**
+ * Chromium also takes back every narrower pattern, so those that are still wanted are asked for anew.
+ * @param {string[]} origins
+ */
+export async function giveUpAccess(origins) {
+  await chrome.permissions.remove({ origins });
+  const wanted = { origins: patternsOf(await loadSettings()) };
+  if (!wanted.origins.length || (await chrome.permissions.contains(wanted))) return;
+  await chrome.permissions.request(wanted).catch(() => "The settings offer it again.");
+}
+
 /**
  * Call it straight from a click, which the browser demands of a request for access.
  * @param {SiteList} list

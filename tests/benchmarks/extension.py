@@ -17,7 +17,7 @@ from cutline.demo.site import served
 from cutline.server import credentials
 from cutline.sources.browsers import find_browser
 from tests.benchmarks.inputs import figures, long_page, own_daemon, write_inputs
-from tests.browser.reader import Reader, figure, with_all_sites
+from tests.browser.reader import ChromiumReader, figure, with_all_sites
 
 BARE_WALK = """() => {
   const walker = document.createTreeWalker(document.documentElement, 5), range = new Range(), read = [];
@@ -59,7 +59,7 @@ NEXT_IMAGES = """async (first) => {
 
 
 def described(tab):
-    return tab.locator("[aria-describedby]").count()
+    return tab.locator("[aria-labelledby]").count()
 
 
 def collector(visit, folder, data, daemon):
@@ -109,7 +109,7 @@ def sizes(visit, folder, data, daemon):
         reader.tab.evaluate(WATCH)
         start = time.perf_counter()
         reader.toggle()
-        reader.tab.wait_for_function("document.querySelector('[aria-describedby]')")
+        reader.tab.wait_for_function("document.querySelector('[aria-labelledby]')")
         taken = time.perf_counter() - start
         print(
             f"{name}: first description in {taken:.2f} s; longest gap {reader.tab.evaluate('longest'):.0f} ms"
@@ -131,7 +131,7 @@ def tabs(visit, folder, data, daemon):
         asking.tab.bring_to_front()
         start = time.perf_counter()
         asking.browser.command(asking.tab, click, frame=0)
-        asking.tab.wait_for_function(f"document.images[{number}].hasAttribute('aria-describedby')")
+        asking.tab.wait_for_function(f"document.images[{number}].hasAttribute('aria-labelledby')")
         taken = time.perf_counter() - start
         asking.tab.wait_for_timeout(700)
         return round(1000 * taken)
@@ -182,10 +182,11 @@ def main(part, data, folder):
         browser.pair(credentials.pairing_code(port))
 
         def visit(html):
+            html = html.replace("<img ", "<img alt=Photo ")  # Else it is named before it is seen.
             (folder / f"{abs(hash(html))}.html").write_text(html, "utf-8")
             tab = browser.context.new_page()
             tab.goto(f"{url}{abs(hash(html))}.html")
-            return Reader(browser, tab)
+            return ChromiumReader(browser, tab)
 
         part(visit, folder, data, daemon)
 

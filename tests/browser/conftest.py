@@ -1,7 +1,13 @@
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from cutline import folders
 from cutline.api import describe_open_page
 from cutline.demo.browser import extended_browser
 from cutline.demo.site import served
@@ -10,8 +16,10 @@ from cutline.records import Request
 from cutline.server import credentials
 from cutline.sources.browsers import NO_CALLS_HOME, find_browser
 from cutline.sources.opener import Opener
-from tests.browser.reader import Reader, with_all_sites
-from tests.support import PROSE
+from tests.browser.desktop import running, xdotool
+from tests.browser.firefox import extended_firefox
+from tests.browser.reader import ChromiumReader, with_all_sites
+from tests.support import PROSE, wait_until
 
 expect.set_options(timeout=60_000)
 
@@ -62,19 +70,21 @@ def browser(executable, daemon, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def origins(site):
-    """The pages' own, and that of their images, as on most real sites."""
+    """The pages' own, and one that the extension may always enter."""
     with served(site) as url:
         yield url.replace("127.0.0.1", "localhost"), url
 
 
 @pytest.fixture
 def page_url(site, origins):
-    """Serves a page with this body, in which CDN/ stands for the other origin."""
+    """Serves a page with this body, in which CDN/ stands for another origin, or takes a URL."""
 
     def publish(body):
+        if body.startswith("http"):
+            return body
         name = f"case{abs(hash(body))}.html"
         html = f"<!doctype html><html lang=en><meta charset=utf-8><body>{body}{PROSE}"
-        (site / name).write_text(html.replace("CDN/", origins[1]), "utf-8")
+        (site / name).write_text(html.replace("CDN/", origins[0].replace("//", "//cdn.")), "utf-8")
         return origins[0] + name
 
     return publish
@@ -89,8 +99,59 @@ def visit(browser, page_url):
         if not sentences:
             browser.options.evaluate("chrome.storage.local.set({ sentences: false })")
         tab.goto(page_url(body))
-        return Reader(browser, tab)
+        return ChromiumReader(browser, tab)
 
     yield open_page
     tab.close()
     browser.options.evaluate("chrome.storage.local.clear()")
+
+
+@pytest.fixture(scope="module")
+def firefox(daemon):
+    with extended_firefox(folders.shipped("extension")) as extended:
+        extended.pair(credentials.pairing_code(daemon.port))
+        yield extended
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def read(request, page_url):
+    """Like `visit`, in each browser."""
+    if request.param == "chromium":
+        yield request.getfixturevalue("visit")
+        return
+    reader = request.getfixturevalue("firefox")
+    yield lambda body: reader.visit(page_url(body))
+    reader.visit("about:blank")
+
+
+@pytest.fixture
+def daemon_down(browser, daemon):
+    """A context in which the extension is paired with a port that does not answer."""
+    pair = "async (p) => (await import('/shared/pairing.js')).savePairing(p)"
+
+    @contextmanager
+    def down():
+        with socket.socket() as unanswered:
+            unanswered.bind(("127.0.0.1", 0))
+            port = unanswered.getsockname()[1]
+            browser.options.evaluate(pair, {"port": port, "token": daemon.token})
+            try:
+                yield
+            finally:
+                browser.options.evaluate(pair, {"port": daemon.port, "token": daemon.token})
+
+    return down
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """A virtual one, with a window manager, without which no window has the focus."""
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "openbox"))):
+        pytest.skip("needs Xvfb, xdotool and openbox")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]
+    with running(command, stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+        with running(["openbox", "--sm-disable"]):
+            wait_until(lambda: xdotool("get_num_desktops"))
+            yield

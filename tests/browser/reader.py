@@ -1,10 +1,19 @@
 """Using the extension as a reader does, and seeing what its closed shadow root holds."""
 
 import json
+import re
 import shutil
+from contextlib import suppress
+
+from playwright.sync_api import Error as BrowserError
 
 from cutline import folders
 from tests.support import wait_until
+
+TEXT_OF = "document.querySelector({!r})?.textContent"
+ESCAPE = (
+    "void setTimeout(() => dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' })), 200)"
+)
 
 
 def with_all_sites(folder):
@@ -16,33 +25,90 @@ def with_all_sites(folder):
     return folder
 
 
+def gap(height=4000):
+    return f"<div style='height:{height}px'></div>"
+
+
 def figure(source, caption="At home", name="cat"):
     return f"<figure><img id={name} src='{source}' width=400><figcaption>{caption}</figcaption></figure>"
 
 
 class Reader:
+    """What is the same in every browser."""
+
+    def wait_until(self, condition):
+        return wait_until(condition, 30, self.pause)
+
+    def described(self):
+        """What is heard of each image that has been looked at."""
+        return [text for text in self.heard() if re.search("Appears to be|Apparently", text)]
+
+    def wait_to_hear(self, *words):
+        """One word for each image that has a description."""
+
+        def is_heard():
+            said = self.described()
+            return len(said) == len(words) and all(map(str.__contains__, said, words, strict=True))
+
+        self.wait_until(is_heard)
+
+    def notice(self):
+        return self.wait_until(lambda: "".join(div["text"] for div in self.overlay("div")))
+
+    def wait_for_chips(self, count):
+        self.wait_until(
+            lambda: [chip["aria-busy"] for chip in self.overlay("button")] == ["false"] * count
+        )
+
+    def box(self, selector):
+        return self.evaluate(
+            f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()"
+        )
+
+    def press_chip(self, selector):
+        box = self.box(selector)
+        self.click(box["x"] + 22, box["y"] + 20)
+        return self.card()
+
+    def wait_to_read(self, pattern, selector="#summary"):
+        """In the card."""
+        self.wait_until(lambda: re.search(pattern, self.in_card(TEXT_OF.format(selector)) or ""))
+
+
+class ChromiumReader(Reader):
     def __init__(self, browser, tab):
         self.browser, self.tab = browser, tab
         self.devtools = tab.context.new_cdp_session(tab)
+        self.evaluate, self.click = tab.evaluate, tab.mouse.click
 
-    def wait_until(self, condition):
-        return wait_until(condition, 20, lambda seconds: self.tab.wait_for_timeout(seconds * 1000))
+    def pause(self, seconds):
+        self.tab.wait_for_timeout(seconds * 1000)
 
     def toggle(self):
         self.browser.press_toolbar_button(self.tab)
 
-    def right_click(self, selector, address=None):
+    def step(self):
+        self.browser.command(self.tab, {"step": 1}, frame=0)
+
+    def press_tab(self):
+        self.tab.keyboard.press("Tab")
+
+    def right_click(self, selector):
         """Gives the menu item's command. `test_desktop.py` goes through the menu itself."""
         target = self.tab.locator(selector)
-        target.hover(force=True)
-        address = target.evaluate("(e) => e.currentSrc ?? ''") if address is None else address
+        target.click(button="right", force=True)
+        address = target.evaluate("(e) => e.currentSrc ?? ''")
         self.browser.command(self.tab, {"describe": {"address": address}}, frame=0)
         return self.card()
 
+    def open_own_page(self, name):
+        page = self.browser.context.new_page()
+        page.goto(self.browser.options.url.replace("options/options", f"{name}/{name}"))
+        return page
+
     def open_panel(self):
         """In a tab of its own, from which the page's tab is the one in front."""
-        panel = self.browser.context.new_page()
-        panel.goto(self.browser.options.url.replace("options/options", "panel/panel"))
+        panel = self.open_own_page("panel")
         self.tab.bring_to_front()
         return panel
 
@@ -65,40 +131,21 @@ class Reader:
         return found
 
     def heard(self):
-        """The name and description of each image in the accessibility tree."""
+        """The name and then the description of each image in the accessibility tree."""
         nodes = self.devtools.send("Accessibility.getFullAXTree")["nodes"]
         return [
-            (node["name"]["value"], node.get("description", {}).get("value", ""))
+            f"{node['name']['value']} {node.get('description', {}).get('value', '')}".strip()
             for node in nodes
             if node.get("role", {}).get("value") == "image"
         ]
 
-    def wait_to_hear(self, *words):
-        """One word for each image that has a description."""
-
-        def is_heard():
-            said = [text for _, text in self.heard() if text]
-            return len(said) == len(words) and all(map(str.__contains__, said, words, strict=True))
-
-        self.wait_until(is_heard)
-
-    def notice(self):
-        return self.wait_until(lambda: "".join(div["text"] for div in self.overlay("div")))
-
-    def wait_for_chips(self, count):
-        self.wait_until(
-            lambda: [chip["aria-busy"] for chip in self.overlay("button")] == ["false"] * count
-        )
-
-    def press_chip(self, selector):
-        box = self.tab.locator(selector).bounding_box()
-        self.tab.mouse.click(box["x"] + 22, box["y"] + 20)
-        return self.card()
+    def in_card(self, script):
+        with suppress(BrowserError):  # One card gives way to the next.
+            return self.card().evaluate(script)
 
     def escape_card(self):
         """Not by the keyboard: DevTools waits for ever on input that removes its own frame."""
-        escape = "() => dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' }))"
-        self.card().evaluate(f"void setTimeout({escape}, 200)")
+        self.card().evaluate(ESCAPE)
         self.wait_until(lambda: not self._cards())
 
     def card(self):

@@ -1,100 +1,130 @@
 """A browser window on a virtual screen: the real context menu, and the demo."""
 
 import os
-import re
-import shutil
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
-from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from cutline.demo.browser import extended_browser
-from cutline.demo.site import served
 from cutline.server import credentials
-from tests.browser.reader import Reader, figure
-from tests.support import CUTLINE, PROSE, cutline, wait_until
-
-needs_screen = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
+from cutline.sources.browsers import NO_CALLS_HOME
+from tests.browser.desktop import key, windows, xdotool
+from tests.browser.reader import ChromiumReader, figure, gap
+from tests.support import CUTLINE, cutline, wait_until
 
 
 @pytest.fixture
-def screen(monkeypatch):
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-        yield
-        server.terminate()
-
-
-def xdotool(*arguments):
-    return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout
+def reader(executable, daemon, screen):
+    """With the extension as it is installed: only a click or a key lets it into a page."""
+    with extended_browser(executable, headless=False, switches=NO_CALLS_HOME) as browser:
+        browser.pair(credentials.pairing_code(daemon.port))
+        browser.options.evaluate("chrome.storage.local.set({ sentences: false })")
+        yield ChromiumReader(browser, browser.context.new_page())
 
 
 def choose_from_menu(reader):
-    x, y = reader.tab.evaluate("[screenX + 200, screenY + outerHeight - innerHeight + 150]")
-    before = set(xdotool("search", "--onlyvisible", "--name", "").split())
+    """It leaves the pointer well below the click, where the item is."""
+    x, y = reader.evaluate("[screenX + 200, screenY + outerHeight - innerHeight + 150]")
+    before = windows()
     xdotool("mousemove", x, y, "click", 3)
-    reader.wait_until(
-        lambda: set(xdotool("search", "--onlyvisible", "--name", "").split()) - before
-    )
-    reader.tab.wait_for_timeout(300)
-    xdotool("key", "d")
-    return reader.card()
+    reader.wait_until(lambda: windows() - before)
+    reader.pause(0.3)
+    xdotool("mousemove", x + 60, y + 200, "sleep", 0.2, "key", "d")
 
 
-@needs_screen
-def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(
-    executable, daemon, site, screen
+def test_the_menu_describes_an_image_from_another_origin_unless_it_is_covered(reader, page_url):
+    cover = "<div id=cover style='position:fixed;inset:190px 0 0;background:url(rocket.jpg)'></div>"
+    reader.tab.goto(page_url(f"<img src=CDN/chelsea.png>{cover}"))
+    choose_from_menu(reader)
+    reader.wait_to_read("plain view", "#status")
+    reader.evaluate("cover.remove()")
+    reader.wait_to_read(" cat")
+
+
+def test_the_menu_describes_what_was_clicked_and_not_what_lies_under_its_item(reader, page_url):
+    def open_page(style="", content=""):
+        block = (
+            "<div style='width:450px;height:280px;background:url({}) 0/cover;{}'>{}</div>".format
+        )
+        reader.tab.goto(page_url(block("chelsea.png", style, content) + block("rocket.jpg", style, "")))  # fmt: skip
+        choose_from_menu(reader)
+
+    for content in ("", "<h2>Pets</h2>", "<a href=# style='display:block;height:100%'></a>"):
+        open_page(content=content)
+        reader.wait_to_read(" cat")
+    open_page(style="user-select:none")
+    assert "Right-click it once more" in reader.notice()
+    choose_from_menu(reader)
+    reader.wait_to_read(" cat")
+
+
+def test_the_keys_step_through_the_images_and_move_the_focus_to_and_from_the_panel(
+    reader, page_url
 ):
-    with served(site) as url, extended_browser(executable, headless=False) as browser:
-        browser.pair(credentials.pairing_code(daemon.port))
-        cover = (
-            "<div id=cover style='position:fixed;inset:200px 0 0;background:url(rocket.jpg)'></div>"
-        )
-        (site / "foreign.html").write_text(
-            f"<!doctype html><img src={url}chelsea.png>{cover}{PROSE}"
-        )
-        reader = Reader(browser, browser.context.new_page())
-        # The extension has no standing permission for this name; only the click gives it one.
-        reader.tab.goto(f"{url.replace('127.0.0.1', 'localhost')}foreign.html")
-        card = choose_from_menu(reader)
-        expect(card.locator("#status")).to_contain_text("plain view")
+    panel = "chrome.extension.getViews().some((v) => v.location.href.includes('panel') && v.document.hasFocus())"
+    reader.tab.goto(page_url(figure("CDN/chelsea.png") + gap() + figure("CDN/rocket.jpg")))
+    reader.pause(0.5)
+    xdotool("mousemove", 700, 500, "click", 1)
+    for pressed, heard in (("j", " cat"), ("j", " rocket"), ("k", " cat")):
+        key(f"alt+shift+{pressed}")
+        reader.wait_to_read(heard)
+    for _ in range(2):
+        xdotool("mousemove", 700, 800, "click", 1)
+        reader.wait_until(lambda: not reader.browser.options.evaluate(panel))
+        key("alt+shift+l")
+        reader.wait_until(lambda: reader.browser.options.evaluate(panel))
+    reader.pause(0.5)
+    key("alt+shift+j")
+    reader.wait_to_read(" rocket")
+    reader.wait_until(lambda: reader.in_card("document.hasFocus()"))
 
-        reader.escape_card()
-        reader.tab.evaluate("cover.remove()")
-        expect(reader.press_chip("img").locator("#summary")).to_contain_text(" cat")
-
-
-@needs_screen
-def test_the_keys_step_through_the_images_and_open_the_panel(executable, daemon, page_url, screen):
-    with extended_browser(executable, headless=False) as browser:
-        browser.pair(credentials.pairing_code(daemon.port))
-        reader = Reader(browser, browser.context.new_page())
-        gap = "<div style='height:1500px'></div>"
-        reader.tab.goto(page_url(figure("CDN/chelsea.png") + gap + figure("CDN/rocket.jpg")))
-        reader.tab.wait_for_timeout(500)
-        xdotool("mousemove", 900, 500, "click", 1, "key", "alt+shift+j")
-        for heard, key in (("1 of 2.*cat", "j"), ("2 of 2.*rocket", "k"), ("1 of 2", "l")):
-            reader.wait_until(lambda heard=heard: re.search(heard, announcement(reader)))
-            xdotool("key", f"alt+shift+{key}")
-        panels = "chrome.runtime.getContexts({ contextTypes: ['SIDE_PANEL'] })"
-        assert len(reader.wait_until(lambda: browser.options.evaluate(panels))) == 1
+    key("alt+shift+l")
+    reader.wait_until(lambda: reader.browser.options.evaluate(panel))
+    reader.pause(1)
+    key("Tab", "Tab", "Return")
+    reader.wait_to_read(" cat")
+    reader.wait_until(lambda: reader.in_card("document.hasFocus()"))
 
 
-def announcement(reader):
-    with suppress(BrowserError):  # One card gives way to the next.
-        return reader.card().evaluate("document.getElementById('announcement')?.textContent ?? ''")
-    return ""
+def test_giving_up_some_access_leaves_the_daemon_and_the_listed_sites(reader, page_url):
+    settings = reader.browser.options
+
+    def allowing(act, origin):
+        """Presses Allow in the browser's own prompt, if one comes."""
+        has = f"chrome.permissions.contains({{ origins: ['{origin}'] }})"
+        act()
+        reader.pause(2)  # A prompt ignores keys at first.
+        if not settings.evaluate(has):
+            key("Tab", "space")
+        reader.wait_until(lambda: settings.evaluate(has))
+
+    def expect_annotated():
+        reader.tab.bring_to_front()
+        reader.tab.goto(page_url(figure("chelsea.png")).replace("//", "//my.news."))
+        reader.wait_to_hear(" cat")
+        settings.bring_to_front()
+
+    settings.bring_to_front()
+    for site in ("news.localhost", "my.news.localhost"):
+        settings.get_by_label("Site", exact=True).fill(site)
+        allowing(settings.get_by_role("button", name="Add").click, f"*://*.{site}/*")
+        expect(settings.locator("#sites")).to_contain_text(site)
+    access, listed = settings.get_by_label("Allow access to all sites"), "*://*.my.news.localhost/*"
+    allowing(settings.get_by_label("Remove news.localhost").click, listed)
+    expect_annotated()
+    allowing(access.click, "<all_urls>")
+    allowing(access.click, listed)
+    assert settings.evaluate("chrome.permissions.getAll()")["origins"] == [listed]
+    expect_annotated()
+
+    settings.evaluate(f"chrome.permissions.remove({{ origins: ['{listed}'] }})")
+    allowing(settings.get_by_label("Allow my.news.localhost").click, listed)
+    expect(settings.get_by_label("Allow my.news.localhost")).to_be_hidden()
 
 
-@needs_screen
 def test_the_demo_opens_in_a_browser_and_cleans_up_after_itself(
     executable, models, screen, tmp_path
 ):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from cutline.server import credentials
 from tests.browser.reader import figure
-from tests.support import cutline, mock_server
+from tests.support import cutline, kept_pages, mock_server
 
 FIGURE = figure("CDN/chelsea.png", "At home &lt;b&gt;alone&lt;/b&gt;")
 STRICT = "default-src 'none'; img-src *; require-trusted-types-for 'script'"
@@ -33,7 +33,7 @@ def test_the_toolbar_button_annotates_and_a_chip_opens_the_card(visit):
     reader.escape_card()
     reader.wait_until(lambda: not reader.overlay("iframe") and not reader.overlay("path"))
     reader.toggle()
-    expect(reader.tab.locator("[popover], [aria-describedby]")).to_have_count(0)
+    expect(reader.tab.locator("[popover], [aria-labelledby]")).to_have_count(0)
 
 
 def test_a_right_click_gives_a_sentence_answers_and_text_to_copy(visit):
@@ -129,25 +129,22 @@ def test_a_daemon_of_another_version_is_named(browser, daemon):
 
 
 def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit):
-    def open_library():
-        page = browser.context.new_page()
-        page.goto(browser.options.url.replace("options/options", "library/library"))
-        return page
-
     reader = visit(FIGURE + figure("coffee.png", "Breakfast", "cup"))
     reader.toggle()
     reader.wait_for_chips(2)
     card = reader.press_chip("#cat")
     card.get_by_role("button", name="Keep").click()
     expect(card.locator("#keep")).to_have_text("Kept")
-    with open_library() as library:
+    with reader.open_own_page("library") as library:
         expect(library.locator("li")).to_have_count(1)
         library.locator("#query").fill("animal")
         library.keyboard.press("Enter")
         expect(library.locator("li")).to_contain_text("a kind of animal")
         expect(library.locator("li img")).to_have_js_property("naturalWidth", 256)
-        library.get_by_role("button", name="Forget").click()
+        library.get_by_role("button", name="Forget", exact=True).click()
         expect(library.locator("#status")).to_have_text("Nothing matches.")
+        library.reload()
+        reader.wait_until(lambda: not kept_pages())
 
     kept = "async () => (await (await (await import('/shared/daemon.js')).call('search')).json()).hits.length"
     for settings, count in (

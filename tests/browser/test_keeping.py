@@ -1,8 +1,6 @@
 """The extension records what the user chose and no more, and loses no picture that was kept."""
 
 import json
-import socket
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +9,6 @@ from tests.browser.reader import figure
 from tests.support import cutline, exported, kept_pages
 
 FIGURE = figure("CDN/chelsea.png")
-PAIR = "async (p) => (await import('/shared/pairing.js')).savePairing(p)"
 
 
 @pytest.fixture(autouse=True)
@@ -25,17 +22,6 @@ def open_card(visit, body=FIGURE):
     reader.toggle()
     reader.wait_for_chips(1)
     return reader, reader.press_chip("#cat")
-
-
-@contextmanager
-def daemon_down(browser, daemon):
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
-        browser.options.evaluate(PAIR, {"port": unanswered.getsockname()[1], "token": daemon.token})
-        try:
-            yield
-        finally:
-            browser.options.evaluate(PAIR, {"port": daemon.port, "token": daemon.token})
 
 
 @pytest.mark.parametrize("source", ["chelsea.png", "CDN/chelsea.png"])
@@ -64,10 +50,12 @@ def test_a_picture_that_is_kept_while_it_is_looked_at_gets_its_sentence(visit):
     assert "…" not in exported()[0]["sightings"][0]["description"]["sentence"]
 
 
-def test_a_picture_waits_for_a_daemon_that_is_down_and_the_user_is_told(browser, visit, daemon):
+def test_a_picture_waits_for_a_daemon_that_is_down_and_the_user_is_told(
+    browser, visit, daemon_down
+):
     reader, card = open_card(visit)
     page = reader.tab.url
-    with daemon_down(browser, daemon):
+    with daemon_down():
         card.get_by_role("button", name="Keep").click()
         expect(card.locator("#announcement")).to_contain_text("will be kept as soon as")
         expect(card.locator("#keep")).to_have_text("Not kept yet")
@@ -102,7 +90,8 @@ def test_forgetting_under_a_site_filter_spares_the_other_sites(browser, visit, o
     reader.tab.keyboard.press("Enter")
     reader.tab.get_by_role("button", name="Forget on localhost").click()
     expect(reader.tab.locator("#status")).to_have_text("Nothing matches.")
-    assert kept_pages() == [elsewhere]
+    reader.tab.reload()
+    reader.wait_until(lambda: kept_pages() == [elsewhere])
 
 
 @pytest.mark.parametrize("typed", ["*.bank.localhost", "https://www.Bank.localhost:8/x", ".bank.localhost"])  # fmt: skip
@@ -178,6 +167,6 @@ def test_a_throw_at_one_picture_leaves_the_others_annotated(browser, visit, step
     reader.tab.bring_to_front()
     browser.options.evaluate(sabotage, step)
     reader.toggle()
-    reader.wait_until(lambda: any(" cat" in said for _, said in reader.heard()))
+    reader.wait_until(lambda: any(" cat" in said for said in reader.heard()))
     reader.tab.evaluate("cat.src = 'rocket.jpg'")
-    reader.wait_until(lambda: any(" rocket" in said for _, said in reader.heard()))
+    reader.wait_until(lambda: any(" rocket" in said for said in reader.heard()))

@@ -22,10 +22,11 @@ CATS = {
 
 
 @pytest.mark.parametrize("body", CATS.values(), ids=CATS)
-def test_a_cat_is_a_cat(visit, body):
-    reader = visit(body)
-    reader.tab.wait_for_timeout(200)
-    expect(reader.right_click("#it").locator("#summary")).to_contain_text(" cat")
+def test_a_cat_is_a_cat(read, body):
+    reader = read(body)
+    reader.pause(0.2)
+    reader.right_click("#it")
+    reader.wait_to_read(" cat")
 
 
 def test_a_webgl_canvas_that_reads_back_empty_is_photographed(visit):

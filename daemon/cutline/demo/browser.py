@@ -24,7 +24,7 @@ class ExtendedBrowser:
     def pair(self, code: str) -> None:
         self.options.get_by_label("Pairing code").fill(code)
         self.options.get_by_role("button", name="Connect").click()
-        self.options.get_by_text("Connected").wait_for()
+        self.options.get_by_text("Paired.").wait_for()
 
     def command(self, tab: Page, command: dict[str, object], frame: int | None = None) -> None:
         """Does what the toolbar button or the menu item does."""
@@ -67,10 +67,10 @@ def extended_browser(
         with context:
             # The extension opens this page when it is installed.
             for _ in range(_START_MS // 100):
-                if found := [page for page in context.pages if page.url.endswith("options.html")]:
+                if found := [page for page in context.pages if page.url.endswith("welcome.html")]:
                     break
                 context.pages[0].wait_for_timeout(100)
             else:
                 raise BrowserError("the extension was not loaded")
-            found[0].wait_for_load_state()
+            found[0].goto(found[0].url.replace("welcome/welcome", "options/options"))
             yield ExtendedBrowser(context, found[0])

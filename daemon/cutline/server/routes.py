@@ -49,6 +49,7 @@ class Routes:
     def application(self) -> web.Application:
         middlewares = self._guard, self._admit
         application = web.Application(middlewares=middlewares, client_max_size=MAX_BODY_BYTES)
+        application.on_response_prepare.append(_allow_extensions)
         get, post = application.router.add_get, application.router.add_post
         get("/v1/handshake", self._handshake)
         get("/v1/status", self._status)
@@ -68,6 +69,8 @@ class Routes:
         # A site can point its own name at this address, but the Host header then gives it away.
         if request.headers.get("Host") not in (f"{HOST}:{self._port}", f"localhost:{self._port}"):
             return _json(Failure("unexpected Host header"), 403)
+        if request.method == "OPTIONS" and _is_from_extension(request):
+            return web.Response(status=204)
         given = request.headers.get("Authorization", "").encode(errors="replace")
         has_token = hmac.compare_digest(given, f"Bearer {self._token}".encode())
         if request.path != "/v1/handshake" and not has_token:
@@ -148,6 +151,18 @@ class Routes:
 
     async def _forget(self, request: web.Request) -> web.Response:
         return _json({"forgotten": await self._service.forget(await _body(request, Selection))})
+
+
+def _is_from_extension(request: web.Request) -> bool:
+    return request.headers.get("Origin", "").startswith(("chrome-extension://", "moz-extension://"))
+
+
+async def _allow_extensions(request: web.Request, response: web.StreamResponse) -> None:
+    """A browser takes away the access to this address along with that to all sites."""
+    if _is_from_extension(request):
+        response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
+        response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
+        response.headers["Access-Control-Max-Age"] = "7200"
 
 
 async def _body[Body](request: web.Request, kind: type[Body]) -> Body:
