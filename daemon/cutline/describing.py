@@ -68,7 +68,8 @@ class Describer:
             yield description, False
             verifier = Verifier(engine.language, image, reading, on_page)
             prose = yield from self._from_server(description, verifier)
-            prose.sentence = prose.sentence or _own_sentence(verifier, entities)
+            if not prose.sentence:
+                prose.sentence = yield from _own_sentence(description, verifier, entities)
             if prose.sentence and reading.objects:
                 (parse,) = engine.language.parse([prose.sentence])
                 evidence = dataclasses.replace(evidence, sentence=parse)
@@ -110,11 +111,18 @@ class Describer:
         return None, say("not_loaded")
 
 
-def _own_sentence(verifier: Verifier, entities: list[Entity]) -> str | None:
+def _own_sentence(
+    description: Description, verifier: Verifier, entities: list[Entity]
+) -> Generator[tuple[Description, bool], None, str | None]:
+    """Each step takes a second or so, and after each the work can be cancelled or stand aside."""
+    verifier.image.encode()
+    yield description, False
     checker = SentenceChecker(verifier, entities)
     subject = checker.subject and with_article(checker.subject)
     lines = verifier.lines if verifier.is_graphic else []
-    sentence = checker.best(captioning.drafts(verifier.image, subject, lines))
+    drafts = captioning.drafts(verifier.image, subject, lines)
+    yield description, False
+    sentence = checker.best(drafts)
     return sentence and f"{sentence}."
 
 

@@ -58,6 +58,7 @@ class Describer {
    * @param {Annotation["depth"]} depth
    */
   describeNow(annotation, depth) {
+    if (this.#latest && this.#latest !== annotation) this.#passOver(this.#latest);
     const signal = this.#begin(annotation);
     annotation.depth = depth;
     annotation.work = this.#pixelsNow(annotation).then(
@@ -116,6 +117,15 @@ class Describer {
       if ("waiting" in line) show(`${line.waiting}…`, true);
       if ("answer" in line) show(line.answer, !line.final, line.note);
     }).catch((error) => show(messageOf(error), false, NO_ANSWER));
+  }
+
+  /** @param {Annotation} annotation The user has moved on, and should not wait for its sentence. */
+  #passOver(annotation) {
+    const { progress, description } = annotation;
+    if (progress !== "working" || description?.sentence) return;
+    annotation.restart();
+    const lighter = { progress: description?.type ? "done" : "new", depth: "facets", status: "" };
+    this.#onChange(Object.assign(annotation, lighter));
   }
 
   /** @param {Annotation} annotation */

@@ -89,13 +89,13 @@ class ImageAnalysis:
     def generate(
         self, prompt: str, prefixes: Sequence[str], most_tokens: int, end: Pattern[str]
     ) -> list[str]:
-        return self.models.vlm.generate(self._encoded, prompt, prefixes, most_tokens, end)
+        return self.models.vlm.generate(self.encode(), prompt, prefixes, most_tokens, end)
 
     def affirms(self, question: str) -> float:
-        return self.models.vlm.affirms(self._encoded, question)
+        return self.models.vlm.affirms(self.encode(), question)
 
-    @property
-    def _encoded(self) -> object:
+    def encode(self) -> object:
+        """The costly step that all prompts share."""
         return self._once("vlm", lambda: self.models.vlm.encode(self.detailed))
 
     @property
