@@ -117,8 +117,9 @@ class Annotation {
     // Before the pixels it would only repeat the caption, which is read anyway.
     const line = this.description?.type && this.view?.[detail];
     // A screen reader skips an image without a name, and so would never scroll to it.
-    const isUnnamed = this.description && !this.description.alt && this.element.matches("img");
-    this.#readout.say(line || (isUnnamed ? "Not described yet." : ""));
+    const isAwaited = this.description && this.progress !== "done" && this.progress !== "failed";
+    const isSkipped = !this.description?.alt && this.element.matches("img:not(a *, button *)");
+    this.#readout.say(line || (isAwaited && isSkipped ? "Not described yet." : ""));
   }
 
   /** @returns {[number, number] | null} Where in the viewport its chip belongs, if it has one. */

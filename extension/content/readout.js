@@ -46,6 +46,7 @@ class Readout {
     (root instanceof ShadowRoot ? root : document.documentElement).appendChild(this.#host);
     image.setAttribute(this.#relation, [...ids, this.#host.id].join(" "));
     this.#lendsRole = !hasContent && !image.matches("[role], img, video, iframe, a, button, input");
+    this.#lendsRole &&= !image.querySelector("text, a, foreignObject"); // The role would hide those.
     if (this.#lendsRole) image.role = "img";
   }
 

@@ -2,7 +2,7 @@
 
 /* exported Scan */
 
-const SLICE_MS = 8;
+const SLICE_MS = 4;
 const NODES_A_PIECE = 1000;
 
 class Scan {

@@ -228,5 +228,8 @@ function isReachable(layers) {
   let part = element.getBoundingClientRect();
   const least = Math.min(SLIVER, part.width / 2, part.height / 2);
   for (const { rect, scrolls } of clipsOf(layers)) part = scrolls ? rect : overlapOf(part, rect);
-  return Math.min(part.width, part.height) > least && (part.right + scrollX > 0 || document.dir === "rtl");
+  return (
+    Math.min(part.width, part.height) > least &&
+    (part.right + scrollX > 0 || document.dir === "rtl")
+  );
 }

@@ -54,10 +54,13 @@ async function search() {
     const { hits, items } = shown;
     // One at a time, since the annotations of other tabs share the connections.
     for (const [n, hit] of hits.entries()) {
-      if (hit.has_thumbnail && !items[n].hidden) await addThumbnail(items[n], hit, signal);
+      if (hit.has_thumbnail && !items[n].hidden)
+        await addThumbnail(items[n], hit, signal).catch(() => signal.throwIfAborted());
     }
   } catch (error) {
-    if (!signal.aborted) say(messageOf(error));
+    if (signal.aborted) return;
+    byId("groups").replaceChildren();
+    say(messageOf(error));
   }
 }
 

@@ -5,6 +5,7 @@ python -m tests.benchmarks.extension DATA_FOLDER [collector|tasks|sizes|tabs|mem
 
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from cutline.server import credentials
 from cutline.sources.browsers import find_browser
 from tests.benchmarks.inputs import figures, long_page, own_daemon, write_inputs
 from tests.browser.reader import ChromiumReader, figure, with_all_sites
+from tests.support import wait_until
 
 BARE_WALK = """() => {
   const walker = document.createTreeWalker(document.documentElement, 5), range = new Range(), read = [];
@@ -62,6 +64,21 @@ def described(tab):
     return tab.locator("[aria-labelledby]").count()
 
 
+@contextmanager
+def longest_task(reader, results):
+    """Adds its processor time, which leaves out any wait for a core that the daemon is using."""
+    events, ends = [], []
+    reader.devtools.on("Tracing.dataCollected", lambda data: events.extend(data["value"]))
+    reader.devtools.on("Tracing.tracingComplete", lambda end: ends.append(end))
+    reader.devtools.send("Tracing.start", {"categories": "disabled-by-default-devtools.timeline"})
+    yield
+    reader.devtools.send("Tracing.end")
+    reader.wait_until(lambda: ends)
+    main = {(e["pid"], e["tid"]) for e in events if e["args"].get("name") == "CrRendererMain"}
+    own = (e for e in events if e["name"] == "RunTask" and (e["pid"], e["tid"]) in main)
+    results.append(max(task.get("tdur", 0) for task in own) // 1000)
+
+
 def collector(visit, folder, data, daemon):
     tab = visit(long_page(folder, data, 50_000)).tab
     source = (folders.shipped("extension") / "content" / "collector.js").read_text("utf-8")
@@ -85,17 +102,21 @@ def tasks(visit, folder, data, daemon):
         reader.tab.evaluate(script)
         reader.tab.wait_for_timeout(2000)
         reader.tab.evaluate(WATCH)
-        longest = []
+        gaps, busy = [], []
         for is_on in (False, True):
-            if is_on:
-                reader.toggle()
-            for number in range(1, 6):
-                reader.tab.wait_for_timeout(2000)
-                reader.tab.evaluate(
-                    "(n) => document.querySelector(`[src='${n}.jpg']`).scrollIntoView()", number
-                )
-            longest.append(round(reader.tab.evaluate("[longest, (longest = 0)][0]")))
-        print(f"{name}: longest gap off and on {longest} ms; {described(reader.tab)} described")
+            with longest_task(reader, busy):
+                reader.evaluate("longest = 0")
+                if is_on:
+                    reader.toggle()
+                for number in range(1, 6):
+                    reader.pause(2)
+                    reader.evaluate(
+                        f"document.querySelector(`[src='{number}.jpg']`).scrollIntoView()"
+                    )
+                gaps.append(round(reader.evaluate("longest")))
+        print(
+            f"{name}, off and on: gap {gaps} ms, task {busy} ms; {described(reader.tab)} described"
+        )
         reader.tab.close()
 
 
@@ -145,7 +166,7 @@ def tabs(visit, folder, data, daemon):
     busy = [right_click(3), right_click(4)]
     for reader in readers:
         reader.tab.bring_to_front()
-        reader.wait_until(lambda reader=reader: described(reader.tab) == 6)
+        wait_until(lambda reader=reader: described(reader.tab) == 6, 120, reader.pause)
     print(f"20 tabs of 6 photos: all done in {time.perf_counter() - start:.0f} s")
     print(
         f"a right-click's first result: {alone} ms alone, {busy} ms with {waiting} images waiting"
@@ -180,6 +201,8 @@ def main(part, data, folder):
         ) as browser,
     ):
         browser.pair(credentials.pairing_code(port))
+        # Sentences keep both cores busy, and a page that waits for a core would seem to be blocked.
+        browser.options.evaluate("chrome.storage.local.set({ sentences: false })")
 
         def visit(html):
             html = html.replace("<img ", "<img alt=Photo ")  # Else it is named before it is seen.

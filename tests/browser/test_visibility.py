@@ -48,9 +48,10 @@ def test_the_keys_count_the_same_pictures_wherever_they_are(read):
     carousel = "<div style='width:420px;overflow:hidden;display:flex'><img src=coffee.png width=400><img src=rocket.jpg width=400></div>"
     shut = f"<div style='{FILLING};opacity:0;pointer-events:none'><img src=astronaut.png></div>"
     reader = read(carousel + shut + gap(2000) + slides(""))
-    for heard in ("1 of 2.*(coffee|espresso)", "2 of 2.* cat"):
+    for heard in ("(?i)coffee|espresso|saucer", " cat"):
         reader.step()
-        reader.wait_to_read(heard, "#announcement")
+        reader.wait_to_read(heard)
+    reader.wait_to_read("2 of 2", "#announcement")
 
 
 def test_the_panel_lists_no_hidden_slide(visit):

@@ -62,6 +62,14 @@ def test_every_route_needs_the_token(daemon, method, path, authorization):
     assert "Access-Control-Allow-Origin" not in response.headers
 
 
+@pytest.mark.parametrize("origin", ["https://example.org", "null", "moz-extension://1"])
+def test_only_an_extension_may_ask_across_origins_and_it_too_needs_the_token(daemon, origin):
+    headers, is_extension = {"Authorization": None, "Origin": origin}, "extension" in origin
+    preflight = call(daemon, "OPTIONS", "/v1/describe", headers)
+    assert preflight.ok == ("Access-Control-Allow-Origin" in preflight.headers) == is_extension
+    assert call(daemon, "GET", "/v1/status", headers).status_code == 401
+
+
 def test_a_name_pointed_at_loopback_is_refused(daemon):
     assert (
         call(daemon, "GET", "/v1/status", {"Host": f"example.org:{daemon.port}"}).status_code == 403

@@ -116,6 +116,21 @@ def test_hits_are_grouped_by_topic(library):
     assert groups == {"cats": set(cats), "cars": set(cars)}
 
 
+def test_the_best_hit_comes_first_though_it_has_no_topic(library):
+    fill(library, ["Striped", "A striped cat and a dog", "A striped cat on a sofa by the window"])
+    found = search("striped")
+    assert (found.hits[0].source, found.groups[0].hits) == ("Striped", [0])
+
+
+@pytest.mark.parametrize("text", ["", "cat"])
+def test_pages_of_hits_add_up_to_the_total(library, text):
+    fill(library, ["A dog", *(f"A cat, number {n}" for n in range(7))])
+    fill(library, ["A cat, number 3"])
+    pages = [search(text, limit=3, offset=offset) for offset in (0, 3, 6)]
+    assert [hit.source for page in pages for hit in page.hits] == sources(text)
+    assert {page.total for page in pages} == {len(sources(text))}
+
+
 def test_a_backdrop_is_no_topic(library):
     fill(
         library,
