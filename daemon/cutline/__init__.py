@@ -8,7 +8,7 @@ TYPE_CHECKING = False  # Importing it from `typing` would take a fifth of the ti
 if TYPE_CHECKING:
     from cutline.api import describe
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = ["CutlineError", "ModelError", "SourceError", "describe"]
 
 # Both libraries read these as they are imported, and every entry and worker passes here first.
