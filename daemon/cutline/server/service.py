@@ -61,8 +61,9 @@ class Service:
     def _stages(self, job: DescribeRequest, request: Request) -> list[Request]:
         if job.if_installed:
             return [] if self._engine.store.missing(request.depth) else [request]
-        if request.depth == "full" and self.models["full"].readiness.state != "ready":
-            # The user need not wait for a download to see the lighter result.
+        is_awaited = job.asked is not None or self.models["full"].readiness.state != "ready"
+        if request.depth == "full" and is_awaited:
+            # The user need not wait for the larger models, or their download, to see a result.
             return [Request("facets", request.labels), request]
         return [request]
 
