@@ -3,6 +3,7 @@
 python3 run.py demo
 python3 run.py test [PYTEST OPTIONS]
 python3 run.py lint
+python3 run.py setup    (only what the tests and the linters share)
 """
 
 import asyncio
@@ -123,13 +124,15 @@ def _node_version() -> int:
 
 
 def main(task: str = "", *options: str) -> None:
-    if task not in ("demo", "test", "lint"):
+    if task not in ("demo", "test", "lint", "setup"):
         sys.exit(__doc__)
     if Path(sys.prefix).resolve() != ENVIRONMENT.resolve():
         install_cutline("" if task == "demo" else "[dev]")
         run(PROGRAMS / "python", "run.py", task, *options)
     elif task == "demo":
         run(PROGRAMS / "cutline", "demo")
+    elif task == "setup":
+        install_node_tools()
     elif task == "test":
         with ThreadPoolExecutor() as beside:
             models = beside.submit(install_models)

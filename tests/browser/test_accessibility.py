@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reader import figure, gap
@@ -43,15 +42,18 @@ def test_the_panel_describes_an_image_off_screen_and_scrolls_back(visit):
         assert violations(panel) == []
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_in_the_card_the_settings_or_the_library(browser, visit, scheme):
+def test_axe_finds_nothing_in_the_card_or_our_pages(browser, visit):
+    def in_light_and_dark(frame):
+        for scheme in ("light", "dark"):
+            reader.tab.emulate_media(color_scheme=scheme)
+            yield from violations(frame)
+
     reader = visit(figure("CDN/coffee.png", "An espresso. Photo: A. Lee"))
-    reader.tab.emulate_media(color_scheme=scheme)
     card = reader.right_click("#cat")
     expect(card.locator("#announcement")).to_contain_text("Appears to be a photo: ")
     card.get_by_role("button", name="Keep").click()
     expect(card.locator("#announcement")).to_have_text("Kept in the library.")
-    assert violations(card) == []
+    assert list(in_light_and_dark(card)) == []
     for name, ready in (
         ("options", "text=Connected"),
         ("welcome", "text=Connected"),
@@ -59,7 +61,7 @@ def test_axe_finds_nothing_in_the_card_the_settings_or_the_library(browser, visi
     ):
         reader.tab.goto(browser.options.url.replace("options/options", f"{name}/{name}"))
         reader.tab.locator(ready).wait_for()
-        assert violations(reader.tab) == []
+        assert list(in_light_and_dark(reader.tab)) == []
     cutline("forget", "--all")
 
 

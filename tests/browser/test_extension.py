@@ -174,10 +174,9 @@ def test_a_private_window_is_never_recorded(browser):
 
 
 def test_a_picture_that_the_user_has_left_holds_up_no_other(visit):
-    unseen = "<script>for (const c of document.querySelectorAll('canvas')) c.getContext('2d').fillText(Math.random(), 20, 20)</script>"
-    reader = visit(figure("astronaut.png", "Passed over") + "<canvas id=other></canvas>" + unseen)
+    reader = visit(figure("astronaut.png", "Passed over") + figure("chelsea.png", "Next", "next"))
     reader.right_click("#cat")
     reader.wait_to_read("Appears")
-    reader.right_click("#other")
-    reader.wait_to_read("Appears|Apparently", "#announcement")
-    assert "Appears to be a photo of" in reader.heard()[0]
+    reader.right_click("#next")
+    reader.wait_to_read("Next.*a photo: ", "#announcement")
+    reader.wait_to_hear("a photo of", "a photo: ")

@@ -51,7 +51,7 @@ def test_the_keys_count_the_same_pictures_wherever_they_are(read):
     for heard in ("(?i)coffee|espresso|saucer", " cat"):
         reader.step()
         reader.wait_to_read(heard)
-    reader.wait_to_read("2 of 2", "#announcement")
+    assert "2 of 2" in reader.in_card("document.body.innerHTML")
 
 
 def test_the_panel_lists_no_hidden_slide(visit):
