@@ -174,9 +174,11 @@ def test_a_private_window_is_never_recorded(browser):
 
 
 def test_a_picture_that_the_user_has_left_holds_up_no_other(visit):
-    reader = visit(figure("astronaut.png", "Passed over") + figure("chelsea.png", "Next", "next"))
+    reader = visit(
+        figure("CDN/astronaut.png", "Passed over") + figure("chelsea.png", "Our cat", "next")
+    )
     reader.right_click("#cat")
     reader.wait_to_read("Appears")
     reader.right_click("#next")
-    reader.wait_to_read("Next.*a photo: ", "#announcement")
+    reader.wait_to_read("Our cat.*a photo: ", "#announcement")
     reader.wait_to_hear("a photo of", "a photo: ")
