@@ -36,7 +36,7 @@ class Speech:
         def is_spoken():
             return re.compile(pattern).search(self._log.read_text("utf-8"), self._start)
 
-        self._start = wait_until(is_spoken, 25).end()
+        self._start = wait_until(is_spoken).end()
 
 
 @pytest.fixture
@@ -94,8 +94,7 @@ def test_orca_reads_the_descriptions_and_goes_on_from_a_card(speech, opened):
     speech.wait_for("Between them")
     speech.wait_for("Appears to be a photo of a rocket")
     key("alt+shift+j")
-    speech.wait_for(r"Image 1 of 2\..* cat")
-    speech.wait_for("Chelsea Appears to be a photo: ")
+    speech.wait_for(r"Image 1 of 2\. Chelsea Appears to be a photo: .*cat")
     key("Escape")
     speech.wait_for("Chelsea")
     key("Down")
@@ -107,9 +106,10 @@ def test_orca_reads_the_descriptions_and_goes_on_from_a_card(speech, opened):
     key("KP_Insert+BackSpace", "alt+shift+l")
     if isinstance(reader, ChromiumReader):
         speech.wait_for("This page's images")
-    else:  # Debian's Orca passes over every extension's own pages in Firefox.
+    else:  # In Firefox, Debian's Orca says nothing as an extension's page opens.
         reader.wait_until(lambda: "popup" in reader.in_browser("return document.activeElement.className"))  # fmt: skip
     reader.pause(2)
-    key("Tab", "Tab", "Return")
-    speech.wait_for("Description")
+    key("Tab")
+    speech.wait_for("Describe image 1")
+    key("Tab", "Return")
     speech.wait_for("Chelsea Appears")
