@@ -111,6 +111,9 @@ class FirefoxReader(Reader):
         ActionChains(self.driver, duration=0).context_click(target).perform()
         self.wait_until(lambda: self.in_browser(CHOOSE_FROM_MENU))
 
+    def has_panel(self):
+        return "popup" in self.in_browser("return document.activeElement.className")
+
     def heard(self):
         with suppress(WebDriverException):  # The tree has changed meanwhile.
             return self.in_browser(IMAGES_IN_TREE)

@@ -112,6 +112,9 @@ class ChromiumReader(Reader):
         self.tab.bring_to_front()
         return panel
 
+    def has_panel(self):
+        return "panel.html" in str(self.devtools.send("Target.getTargets"))
+
     def overlay(self, tag):
         """The overlay's elements of one tag that are not hidden, as their attributes and text."""
         found = []

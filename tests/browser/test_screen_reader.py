@@ -103,11 +103,11 @@ def test_orca_reads_the_descriptions_and_goes_on_from_a_card(speech, opened):
     speech.wait_for("Onwards")
 
     # Orca has this key for its list of lists, unless it is told to pass the next one on.
-    key("KP_Insert+BackSpace", "alt+shift+l")
-    if isinstance(reader, ChromiumReader):
-        speech.wait_for("This page's images")
-    else:  # In Firefox, Debian's Orca says nothing as an extension's page opens.
-        reader.wait_until(lambda: "popup" in reader.in_browser("return document.activeElement.className"))  # fmt: skip
+    key("KP_Insert+BackSpace")
+    speech.wait_for("Bypass mode")
+    key("alt+shift+l")
+    # Whether Orca reads a page out as it opens depends on the order of the browser's events.
+    reader.wait_until(reader.has_panel)
     reader.pause(2)
     key("Tab")
     speech.wait_for("Describe image 1")
