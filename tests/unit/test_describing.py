@@ -120,6 +120,11 @@ def test_two_prices_are_no_formula(describe):
     assert terms["coffee"][0] == "caption"
 
 
+@pytest.mark.parametrize("caption", ["A $3 coffee", "Selling £2 coffees", "A 5 star coffee"])
+def test_a_price_or_a_grade_is_no_count(describe, caption):
+    assert {term.count for term in describe("coffee.png", caption).facets.object} == {None}
+
+
 def test_a_broken_image_is_a_problem_and_no_error(describe, site):
     (site / "cut.png").write_bytes((site / "chelsea.png").read_bytes()[:900])
     assert describe("cut.png", "A cat").problem == "image is damaged"

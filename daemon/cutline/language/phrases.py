@@ -7,6 +7,7 @@ from cutline.language import words
 from cutline.language.lexicon import Lexicon
 from cutline.language.tagging import Word
 
+_CURRENCIES = ("$", "US$", "£", "€", "¥")
 _IN_PHRASE = ("determiner", "number", "adjective", "noun", "name")
 _YEAR = re.compile(r"(?:1[0-9]|20)\d\ds?")
 _NOUNS = ("noun", "name")
@@ -80,8 +81,13 @@ def _phrase(sentence: list[Word], span: range, lexicon: Lexicon) -> Phrase:
             phrase.count = int(lower) if is_figure else words.NUMBERS.get(lower)
         elif word.part in ("adjective", "noun") and lower not in words.VAGUE_ATTRIBUTES:
             phrase.attributes.append(word.text if word.entity else lower)
-    if head.form == "NN" and phrase.count and phrase.count > 12:
-        phrase.count = None  # A size or a price: "a 40 watt bulb".
+    # A size or a price: "a 40 watt bulb", "$5 burgers".
+    is_price = any(
+        word.text in _CURRENCIES for word in sentence[max(span.start - 1, 0) : span.stop]
+    )
+    most = 1 if inside[0].text.lower() in ("a", "an") else 12
+    if is_price or (head.form == "NN" and (phrase.count or 0) > most):
+        phrase.count = None
     if head.entity in ("DATE", "TIME") and head.part == "name":
         phrase.name_kind = "DATE"
     return phrase
