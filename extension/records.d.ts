@@ -22,7 +22,7 @@ interface Term {
   sense: string | null;
   attributes: string[];
   count: number | null;
-  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
+  from: ("alt" | "caption" | "context" | "embedded" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
   regions: number[];
   objects: number[];
   main: boolean;
@@ -34,7 +34,7 @@ interface Relation {
   predicate: string;
   object: string;
   weight: number;
-  from: ("alt" | "caption" | "context" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
+  from: ("alt" | "caption" | "context" | "embedded" | "filename" | "link" | "mention" | "ocr" | "pixels" | "sentence" | "title")[];
 }
 
 interface Facets {
@@ -76,6 +76,9 @@ interface Description {
   setting: string | null;
   alt: string | null;
   caption: Caption | null;
+  credit: string | null;
+  teaser: string | null;
+  embedded: string | null;
   mentions: Mention[];
   summary: string;
   alt_text: string | null;

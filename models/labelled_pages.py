@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from cutline.page.snapshot import Snapshot
+from cutline.page.twins import twins_in
 from cutline.records import Role
 from cutline.sources.opener import Opener
 
@@ -48,7 +49,9 @@ def read_collection(folder: Path, *, render: bool) -> list[LabelledPage]:
             with opener.open(str(folder / row.page)) as opened:
                 snapshot = opened.snapshot
             positions = {picture.index: n for n, picture in enumerate(snapshot.pictures)}
-            labels = {positions[label.index]: label for label in row.images}
+            # A lazy image and its twin are one image, whichever of them is labelled.
+            twins = twins_in(snapshot)
+            labels = {twins.get(n := positions[label.index], n): label for label in row.images}
             collection = folder.name if render else f"{folder.name}, no layout"
             pages.append(LabelledPage(collection, row.page, row.site, snapshot, labels))
     return pages
@@ -63,6 +66,16 @@ def agreement(text: str, credit: str | None, label: Label) -> float:
     return max(_word_f1(first, second) for first in ours for second in theirs)
 
 
+def holds(text: str | None, labelled: str) -> bool:
+    """Whether a text has 80% of the labelled words."""
+    ours, theirs = _words(text or ""), _words(labelled)
+    return (ours & theirs).total() >= RIGHT * theirs.total()
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text.lower()))
+
+
 def _word_f1(first: str, second: str) -> float:
-    ours, theirs = (Counter(_WORD.findall(text.lower())) for text in (first, second))
+    ours, theirs = _words(first), _words(second)
     return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)

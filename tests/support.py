@@ -128,7 +128,7 @@ def figures_without_layout(html):
 
 
 @contextmanager
-def mock_server(answer, host="127.0.0.1"):
+def mock_server(answer, host="127.0.0.1", tls=None):
     """`answer(request)` gives a status, headers and a body. Yields the URL and the requests."""
     seen = []
 
@@ -155,8 +155,10 @@ def mock_server(answer, host="127.0.0.1"):
             pass
 
     with ThreadingHTTPServer((host, 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield f"http://{host}:{server.server_port}", seen
+            yield f"{'https' if tls else 'http'}://{host}:{server.server_port}", seen
         finally:
             server.shutdown()

@@ -25,17 +25,18 @@ def describe(
     render: bool = True,
     labels: Iterable[str] = (),
     ask: str | None = None,
+    root: str | os.PathLike[str] | None = None,
 ) -> PageDescription:
     """Describe the images of a URL, a saved page or an image file.
 
     Raises ValueError on a wrong argument, SourceError if the source cannot be read, and
     ModelError if a model cannot be had.
     """
-    name = os.fspath(source)
+    name, folder = os.fspath(source), None if root is None else os.fspath(root)
     request = Request.checked(depth, labels, ask)
 
     def work(engine: Engine) -> PageDescription:
-        with Opener(render=render) as opener, opener.open(name) as page:
+        with Opener(render=render) as opener, opener.open(name, folder) as page:
             return describe_open_page(engine, name, page, request)
 
     return with_shared_engine(work)

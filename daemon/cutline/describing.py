@@ -28,7 +28,7 @@ from cutline.vision.analysis import ImageAnalysis
 Steps = Iterator[tuple[Description, bool]]
 """Each description, and whether it is the last."""
 
-_OF_THE_PLACE = ("index", "url", "kind", "box", "mentions")
+_OF_THE_PLACE = ("index", "url", "kind", "box", "mentions", "credit")
 _PROSE = ("sentence", "details", "describer", "notice")
 
 
@@ -41,7 +41,14 @@ class Describer:
     def describe(self, context: ImageContext, content: bytes | None) -> Steps:
         first, topic, finished = context.description, self._topic, self._engine.finished
         about = topic and (topic.words, topic.vector is not None and topic.vector.tobytes())
-        words = first.alt, first.caption, context.texts, context.stressed, context.rival_caption
+        words = (
+            first.alt,
+            first.caption,
+            first.teaser,
+            context.texts,
+            context.stressed,
+            context.rival_caption,
+        )
         server = self._server and self._server.choice
         given = [first.sha256, first.url[:5], words, about, self._request, server, self._notice]
         if (key := hashlib.sha256(msgpack.encode(given, order="sorted")).digest()) in finished:
@@ -58,12 +65,13 @@ class Describer:
     def _steps(self, context: ImageContext, content: bytes | None) -> Steps:
         engine, question = self._engine, self._request.ask
         image, problem = self._image_or_problem(content, context.description.url)
-        first = replace(context.description, problem=problem)
+        embedded = image.decoded.embedded if image else None
+        first = replace(context.description, problem=problem, embedded=embedded)
         collector = Collector(engine.language, self._topic, context, self._request)
         evidence = collector.collect(image)
         description, entities = fuse(first, evidence, engine.term_weights)
         caption = description.caption.text if description.caption else None
-        on_page = " ".join(dict.fromkeys(filter(None, [caption, description.alt])))
+        on_page = " ".join(dict.fromkeys(filter(None, [caption, description.alt, embedded])))
         if image and (reading := collector.reading) and "sentence" in reading.readers:
             yield description, False
             verifier = Verifier(engine.language, image, reading, on_page)

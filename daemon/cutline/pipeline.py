@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cutline.engine import Engine
 from cutline.errors import explain_or_reraise
+from cutline.page.addresses import as_recorded, image_address
 from cutline.page.figures import Figures
 from cutline.page.snapshot import Snapshot
 from cutline.records import Depth, PageContext, PageDescription, Request, Update
@@ -30,8 +31,30 @@ def describe_page(page: OpenPage, request: Request, describe: DescribeImages) ->
     """`describe` is `describe_images` with an engine, here or in the daemon."""
     first, context = read_page(page, Figures(page.snapshot, page.asked, page.site), request.depth)
     yield from first
-    if context.images:
-        yield from describe(context, page.content, request)
+    if not context.images:
+        return
+    drawn: dict[int, bytes] = {}
+    for update in describe(context, page.content, request):
+        if picture := _as_drawn(page, update):
+            drawn[update.picture] = picture
+        else:
+            yield update
+    again = [
+        replace(image, description=replace(image.description, sha256=None))
+        for image in context.images
+        if image.picture in drawn
+    ]
+    if again:
+        yield from describe(replace(context, images=again), drawn.get, request)
+
+
+def _as_drawn(page: OpenPage, update: Update) -> bytes | None:
+    """The browser's picture of a file that Cutline could not decode."""
+    seen = update.description
+    if not (update.final and seen.problem and seen.sha256) or seen.type:
+        return None
+    url = image_address(page.snapshot, page.snapshot.pictures[update.picture])
+    return page.screenshot(update.picture, url)
 
 
 def read_page(
@@ -42,7 +65,12 @@ def read_page(
     for figure in figures.all if only is None else [figures.all[number] for number in only]:
         number = figure.image.number
         description = figures.description_of(figure)
-        description.sha256 = _fingerprint(page.at_hand(number, figure.image.url))
+        if figure.is_content:
+            url, content = page.best_at_hand(number, figure.image.url)
+            description.url = as_recorded(url)
+        else:
+            content = page.at_hand(number, figure.image.url)
+        description.sha256 = _fingerprint(content)
         is_final = depth == "captions" or not figure.is_content
         updates.append(Update(number, worded(description), is_final))
         if not is_final:

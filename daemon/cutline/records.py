@@ -29,7 +29,17 @@ ImageType = Literal[
     "photo", "illustration", "chart", "diagram", "map", "screenshot", "text", "logo", "blank"
 ]
 Evidence = Literal[
-    "caption", "alt", "mention", "filename", "link", "context", "title", "pixels", "ocr", "sentence"
+    "caption",
+    "alt",
+    "mention",
+    "filename",
+    "link",
+    "context",
+    "title",
+    "pixels",
+    "ocr",
+    "sentence",
+    "embedded",
 ]
 Correspondence = Literal["component", "whole", "illustrative", "metaphorical", "background"]
 AnswerSource = Literal["text", "boxes", "colours", "page", "pixels", "model", "describer"]
@@ -168,6 +178,11 @@ class Description(Struct, kw_only=True):
     setting: str | None = None
     alt: str | None
     caption: Caption | None
+    credit: str | None = None
+    teaser: str | None = None
+    """The headline of the page that it advertises."""
+    embedded: str | None = None
+    """The description that its file holds."""
     mentions: list[Mention]
     summary: str = ""
     alt_text: str | None = None

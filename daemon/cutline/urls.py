@@ -73,3 +73,12 @@ def site_of_source(source: str) -> str:
 def server_of(url: str) -> str:
     """Its host and any unusual port, whatever its scheme."""
     return origin_of(url).partition("://")[2].removeprefix("www.")
+
+
+def escaped(url: str) -> str:
+    """One spelling, since a page may write a space or an umlaut where an archive has its escape."""
+    from w3lib.url import safe_url_string
+
+    with suppress(ValueError):
+        return safe_url_string(url.partition("#")[0])
+    return url

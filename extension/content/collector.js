@@ -27,8 +27,9 @@ function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
   const OPAQUE = new Set([...KINDS, "textarea", "select", "iframe", "frame", "object"]);
   const ATTRIBUTE =
     /^(id|class|role|alt|title|href|name|itemprop|rel|aria-(label|labelledby|describedby|hidden))$/;
-  const IMAGE_ATTRIBUTE =
-    /^(width|height|poster|(data-(lazy-)?)?srcset|data-(src|original|echo.*|.*lazy.*|url))$/;
+  const IMAGE_ATTRIBUTE = /^(width|height|poster|src|srcset|data-.*)$/;
+  const WITH_SOURCES = new Set([...KINDS, "source", "amp-img", "amp-anim", "object", "embed"]);
+  const IMAGE_FILE = /\.(jpe?g|png|gif|webp|avif|svg|heic)\b/i;
 
   /** @type {SnapshotNode[]} */
   const nodes = [];
@@ -84,7 +85,7 @@ function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
 
   /** @param {Element} element */
   function attributesOf(element) {
-    const isMedia = KINDS.has(element.localName) || element.localName === "source";
+    const isMedia = WITH_SOURCES.has(element.localName);
     /** @type {Record<string, string>} */
     const kept = {};
     for (const name of element.getAttributeNames()) {
@@ -92,6 +93,7 @@ function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
         kept[name] = (element.getAttribute(name) ?? "").toWellFormed();
       }
     }
+    if (kept.src?.startsWith("data:")) delete kept.src; // The picture has it as its address.
     const title = element.localName === "svg" && element.querySelector(":scope > title");
     if (title) kept["aria-label"] ??= (title.textContent ?? "").toWellFormed();
     return kept;
@@ -113,18 +115,49 @@ function* collectSnapshot(ignored = new Set(), pictured = new Set()) {
         natural_size: element.complete && naturalWidth ? [naturalWidth, naturalHeight] : null,
       });
       unseenImages.delete(element);
+      // SingleFile keeps an image that is used twice there.
+      const background = backgroundOf(style);
+      if (background) nodes[node][3]["background-image"] = background;
     } else if (KINDS.has(element.localName)) {
       const url = element instanceof HTMLVideoElement ? element.poster : "";
       pictures.push({ node, kind: element.localName, url });
     } else if (element.localName === "iframe" && pictured.has(element)) {
       pictures.push({ node, kind: "canvas", url: "" });
+    } else if (WITH_SOURCES.has(element.localName)) {
+      const url = embeddedBy(element);
+      if (url === null) return;
+      pictures.push({ node, kind: "img", url });
     } else {
-      const quoted = /url\("((?:[^"\\]|\\.)*)"\)/.exec(style?.backgroundImage ?? "");
-      if (!style || !quoted) return;
-      nodes[node][3]["background-size"] = style.backgroundSize;
-      pictures.push({ node, kind: "background", url: quoted[1].replace(/\\(.)/g, "$1") });
+      const drawn = backgroundOf(style);
+      const url = drawn || (style && awaitedBy(element));
+      if (!style || !url) return;
+      if (drawn) nodes[node][3]["background-size"] = style.backgroundSize;
+      pictures.push({ node, kind: "background", url });
     }
     elements.push(element);
+  }
+
+  /** @param {CSSStyleDeclaration | null} style */
+  function backgroundOf(style) {
+    const quoted = /url\("((?:[^"\\]|\\.)*)"\)/.exec(style?.backgroundImage ?? "");
+    return quoted?.[1].replace(/\\(.)/g, "$1");
+  }
+
+  /** @param {Element} element @returns {string | null} Empty if its attributes name the image. */
+  function embeddedBy(element) {
+    if (element.localName.startsWith("amp-")) return holdsImage.has(element) ? null : "";
+    if (element.localName === "source") return null;
+    const url = element.getAttribute("data") ?? element.getAttribute("src") ?? "";
+    return element.getAttribute("type")?.startsWith("image/") || IMAGE_FILE.test(url) ? url : null;
+  }
+
+  /** @param {Element} element The background that a lazy loader is yet to give it. */
+  function awaitedBy(element) {
+    if (!(element instanceof HTMLDivElement) || holdsImage.has(element)) return undefined;
+    const names = ["data-background", "data-background-image", "data-bg", "data-src"];
+    return names
+      .map((name) => element.getAttribute(name) ?? "")
+      .find((url) => IMAGE_FILE.test(url));
   }
 
   /**

@@ -1,4 +1,4 @@
-"""Caption F1 and role accuracy, cross-validated by site, beside two baselines.
+"""Caption F1, credits and role accuracy, cross-validated by site, beside two baselines.
 
 python -m tests.benchmarks.captions DATA_FOLDER
 """
@@ -6,6 +6,7 @@ python -m tests.benchmarks.captions DATA_FOLDER
 import sys
 import zlib
 from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,10 @@ from msgspec.structs import replace
 
 from cutline.page.figures import Figures
 from cutline.page.layout import Layout
+from cutline.page.site import LEAST_REPEATS, placements, profile_of
 from cutline.page.weights import ModeWeights, fitted_model
 from models.fit_page_clues import GENERATED, fit_model, read_pages
-from models.labelled_pages import RIGHT, agreement
+from models.labelled_pages import RIGHT, agreement, holds
 
 FOLDS = 5
 
@@ -77,8 +79,27 @@ METHODS = {
 }
 
 
+def print_site_gain(pages):
+    """Role accuracy on sites of several pages, with each page alone and with its site's profile."""
+    sites, counts = defaultdict(list), defaultdict(Counter)
+    for page in (page for page in pages if page.site != GENERATED):
+        sites[page.collection, page.site].append(page)
+    for own in (own for own in sites.values() if len(own) >= LEAST_REPEATS):
+        found = Counter(one for page in own for one in set(placements(page.snapshot)))
+        for page, site in product(own, (None, profile_of(found, len(own)))):
+            figures = Figures(page.snapshot, site=site or ()).all
+            right = sum(
+                figures[n].is_content == (x.role == "content") for n, x in page.labels.items()
+            )
+            counts[page.collection]["alone" if site is None else "with its site"] += right
+            counts[page.collection]["images"] += len(page.labels) * (site is None)
+    for collection, c in sorted(counts.items()):
+        print(f"{collection:18} roles right: {dict(c)}")
+
+
 def main(data):
     pages = read_pages(data)
+    print_site_gain(pages)
     counts, outcomes = defaultdict(Counter), []
     folds = [
         -1 if page.site == GENERATED else zlib.crc32(page.site.encode()) % FOLDS for page in pages
@@ -99,6 +120,10 @@ def main(data):
                         true=int(bool(label.caption)),
                         roles=int(is_content == (label.role == "content")),
                         images=1,
+                        credits=int(has_credit := bool(label.caption and label.credit)),
+                        credited=int(
+                            has_credit and bool(caption) and holds(caption[1], label.credit)
+                        ),
                     )
                     if name == "Cutline" and caption:
                         outcomes.append((caption[2], is_right))
@@ -106,6 +131,7 @@ def main(data):
         f1 = 2 * c["right"] / (c["given"] + c["true"])
         print(
             f"{collection:18} {name:14} caption F1 {f1:.3f}  role accuracy {c['roles'] / c['images']:.3f}"
+            f"  credits {c['credited']} of {c['credits']}"
         )
     confidence, right = np.array(outcomes).T
     for low, high in ((0.5, 0.8), (0.8, 0.95), (0.95, 1.01)):

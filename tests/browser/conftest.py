@@ -47,11 +47,12 @@ def render(opener, tmp_path):
     """Describes an article with this body, in which {a}, {b} and so on stand for images."""
     Image.new("RGB", (600, 400), "teal").save(tmp_path / "x.jpg")
 
-    def describe(body, width=380, depth="captions"):
+    def describe(body, width=380, depth="captions", language="en"):
         images = {n: f'<img src="x.jpg?{n}" width={width} style="display:block">' for n in "abcdef"}
         page = tmp_path / "page.html"
         page.write_text(
-            f"{STYLE}{PROSE * 2}{body.format(prose=PROSE, **images)}{PROSE * 2}", "utf-8"
+            f"{STYLE.replace('=en', f'={language}')}{PROSE * 2}{body.format(prose=PROSE, **images)}{PROSE * 2}",
+            "utf-8",
         )
         with opener.open(str(page)) as opened:
             return describe_open_page(Engine(), "page", opened, Request(depth)).images

@@ -64,6 +64,57 @@ def test_a_phrase_means(render, layout, sentence, meant):
     assert [n for n, image in enumerate(images) if image.mentions] == meant
 
 
+def meant_by(images):
+    return [n for n, image in enumerate(images) if image.mentions or image.caption]
+
+
+REVERSED = "<div class=row style='flex-direction:row-reverse'>{a}{b}</div>"
+TRIO, SQUARE = (
+    "<div class=row>{a}{b}{c}</div>",
+    "<div class=row style='width:520px'>{a}{b}{c}{d}</div>",
+)
+
+
+@pytest.mark.parametrize("line", ["<p>@</p>", "<p class=s>@</p>", "<figcaption>@</figcaption>"])
+@pytest.mark.parametrize(
+    ("layout", "sentence", "meant"),
+    [
+        (PAIR, "The right-hand photo shows our barn.", [1]),
+        (REVERSED, "The right-hand photo shows our barn.", [0]),
+        (TRIO, "The middle image is of the old weir.", [1]),
+        (SQUARE, "In the bottom left photo the wheel still turns.", [2]),
+        (PAIR, "The left photo shows the weir, and the right photo the barn.", [0, 1]),
+    ],
+)
+def test_a_line_under_several_images_goes_to_those_it_points_at(
+    render, line, layout, sentence, meant
+):
+    assert meant_by(render(f"<figure style='margin:0'>{layout}{line.replace('@', sentence)}</figure>", width=250)) == meant  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("language", "layout", "sentence", "meant"),
+    [
+        ("de", PAIR, "Das rechte Foto zeigt unsere Scheune.", [1]),
+        ("de", SQUARE, "Auf dem Bild unten links dreht sich das Rad noch.", [2]),
+        ("de", "{a}@{b}", "Wie die folgende Grafik zeigt, hat es geregnet.", [1]),
+        ("de", "{a}{prose}@{prose}{b}", "Das Bild oben auf dem Schrank ist alt. Wer im Bild links steht, weiß keiner.", []),
+        ("fr", TRIO, "La photo du milieu montre notre grange.", [1]),
+        ("fr", "{a}@{b}", "Comme le montre l’image ci-dessus, il a plu.", [0]),
+        ("es", REVERSED, "La foto de la izquierda muestra el granero.", [1]),
+        ("es", SQUARE, "En la imagen superior derecha gira la rueda.", [1]),
+        ("it", "{a}@{b}", "Come mostra la foto qui sotto, ha piovuto.", [1]),
+        ("it", "{a}{prose}@{prose}{b}", "Ha messo la foto sotto il letto e se n’è andata.", []),
+        ("pt-BR", PAIR, "A imagem à direita mostra o celeiro.", [1]),
+        ("nl", PAIR, "Op de linkerfoto staat onze schuur.", [0]),
+        ("nl", SQUARE, "Op de foto rechtsonder draait het rad nog.", [3]),
+    ],
+)  # fmt: skip
+def test_other_languages_point_too(render, language, layout, sentence, meant):
+    layout = (layout if "@" in layout else f"{layout}@").replace("@", f"<p>{sentence}</p>")
+    assert meant_by(render(layout, width=250, language=language)) == meant
+
+
 def test_a_mention_is_its_sentence_and_its_phrase(render):
     (image,) = render(
         "<p>We left early. Dr. Lee took <i>the photo</i> below at noon. Then it rained.</p>{a}"

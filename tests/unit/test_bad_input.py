@@ -15,7 +15,7 @@ from PIL import Image
 import cutline as package
 from cutline.errors import UnreadableImageError
 from cutline.fusion.collect import Collector
-from cutline.page.addresses import largest_candidate
+from cutline.page.addresses import by_size
 from cutline.page.markup import read_html
 from cutline.server.worker import Priority, Worker
 from cutline.sources.page import inline_image
@@ -131,7 +131,7 @@ def test_long_attributes_and_many_gzip_members_are_read_in_one_pass(tmp_path):
     for style in ("background:" * 200_000, "background:url(" + " " * 1_000_000 + ")"):
         snapshot = read_html(f'<div style="{style};background:url(a.png)">', "")
         assert [picture.url for picture in snapshot.pictures] == ["a.png"]
-    assert largest_candidate(f"a.png {'1' * 500_000}, b.png 2x") == "b.png"
+    assert by_size(f"a.png {'1' * 500_000}, b.png 2x")[0] == "b.png"
     (tmp_path / "p.html.gz").write_bytes(gzip.compress(b"x") * 600_000 + bytes(9))
     assert read_file(tmp_path / "p.html.gz") == b"x" * 600_000
 
@@ -153,14 +153,14 @@ def test_a_huge_image_is_in_memory_once(mode, size):
 
 
 def test_a_folder_names_what_it_could_not_read(tmp_path):
-    for name in ("IMG_1.HEIC", "paper.pdf", "site.wacz", "notes.txt", "look.css"):
+    for name in ("IMG_1.CR3", "paper.pdf", "site.wacz", "notes.txt", "look.css"):
         (tmp_path / name).write_bytes(b"%PDF-1.7" if name == "paper.pdf" else b"\0\1\2")
     (tmp_path / "cat.png").write_bytes(CAT)
     (tmp_path / "download.html").write_bytes(b"%PDF-1.7")
     (tmp_path / "shell.html").write_text("<div id=app></div><script src=app.js></script>")
     (tmp_path / "stub.html").write_text("<meta http-equiv=refresh content='0; url=new.html'>")
     result = cutline("describe", tmp_path, *QUICK)
-    causes = ["HEIC", "", "PDF", "PDF", "scripts", "WACZ", "new.html"]
+    causes = ["CR3", "", "PDF", "PDF", "scripts", "WACZ", "new.html"]
     errors = [page["error"] or "" for page in json_lines(result.stdout)]
     assert [cause in error and bool(cause) == bool(error) for cause, error in zip(causes, errors, strict=True)] == [True] * 7  # fmt: skip
     assert (result.returncode, "1 .css, 1 .txt" in result.stderr) == (1, True)

@@ -24,7 +24,7 @@ def test_json_has_the_documented_shape(site, models):
     assert list(page) == ["source", "title", "language", "error", "schema", "models"]
     assert len(page["models"]["google/siglip2-base-patch16-224"]) == 40
     assert " ".join(image) == (
-        "index url sha256 kind box role type subtype setting alt caption mentions summary alt_text details "
+        "index url sha256 kind box role type subtype setting alt caption credit teaser embedded mentions summary alt_text details "
         "facets regions objects text heading sentence answer answered_by describer notice problem"
     )
     assert image["sha256"] == hashlib.sha256((site / "chelsea.png").read_bytes()).hexdigest()

@@ -1,7 +1,8 @@
 import pytest
 
-from cutline.page.addresses import largest_candidate
-from cutline.page.credits import split_credit, without_controls
+from cutline.page.addresses import by_size
+from cutline.page.controls import without_controls
+from cutline.page.credits import split_credit
 from cutline.page.hidden_text import file_name_words, meaningful
 from cutline.page.referring import references_in
 
@@ -29,6 +30,34 @@ from cutline.page.referring import references_in
         ),
         ("(The Daily Post)", "", "The Daily Post"),
         ("anasilva - stock.adobe.com", "", "anasilva - stock.adobe.com"),
+        ("Boats at dawn. Ana Silva via REUTERS", "Boats at dawn.", "Ana Silva via REUTERS"),
+        ("Boats at dawn. (Ana Silva/The Daily Post)", "Boats at dawn.", "Ana Silva/The Daily Post"),
+        ("Boats at dawn. ANA SILVA / Daily Post", "Boats at dawn.", "ANA SILVA / Daily Post"),
+        ("Boats at dawn [Ana Silva/AFP]", "Boats at dawn", "Ana Silva/AFP"),
+        ("Boats at dawn – picture by Ana Silva", "Boats at dawn", "Ana Silva"),
+        ("Barcos al alba. EFE/ A.M. Silva", "Barcos al alba.", "EFE/ A.M. Silva"),
+        ("Veneitä aamulla. Kuva: Ana Silva", "Veneitä aamulla.", "Ana Silva"),
+        ("Łodzie o świcie Fot. Ana Silva", "Łodzie o świcie", "Ana Silva"),
+        ("Лодки на рассвете. Фото: ТАСС", "Лодки на рассвете.", "ТАСС"),
+        ("قوارب عند الفجر (الأناضول)", "قوارب عند الفجر", "الأناضول"),
+        ("새벽에 배들이 떠 있다. 김민수 기자", "새벽에 배들이 떠 있다.", "김민수 기자"),
+        ("清晨的港口。新华社记者 王明 摄", "清晨的港口。", "新华社记者 王明 摄"),
+        ("ana77/E+/Getty Images", "", "ana77/E+/Getty Images"),
+        *(
+            (text, text, "")
+            for text in (
+                "The harbour of Erie, PA",
+                "The Getty Villa",
+                "Sunset. Lake Como",
+                "The crew. From left: Ana Silva, Bo Lee",
+                "The harbour at dawn. (File photo)",
+                "The harbour at dawn (Lisbon)",
+                "AC/DC",
+                "A live show by AC/DC",
+                "The winners. Ana Silva and Bo Lee.",
+                "The harbour. Lisbon, 1923",
+            )
+        ),
         ("She hung a photo by the window", "She hung a photo by the window", ""),
         ("Photo: boats lie in the harbour at dawn", "Photo: boats lie in the harbour at dawn", ""),
         (
@@ -87,7 +116,7 @@ def test_a_short_alt_text_is_kept(alt):
     ],
 )
 def test_the_largest_source_is_chosen(srcset, address):
-    assert largest_candidate(srcset) == address
+    assert next(iter(by_size(srcset)), "") == address
 
 
 @pytest.mark.parametrize(

@@ -74,12 +74,15 @@ def test_the_real_address_is_found(markup):
     assert page(markup).all[0].image.url == "https://example.org/media/boats.jpg"
 
 
-def test_a_lazy_image_and_its_twin_share_the_caption():
+def test_a_lazy_image_and_its_twin_are_one():
     lazy = '<img src="blank.gif" data-src="/media/boats.jpg">'
     found = page(
         f"<figure>{lazy}<noscript>{IMAGE}</noscript><figcaption>{CAPTION}</figcaption></figure>"
     )
-    assert [figure.caption.text for figure in found.all] == [CAPTION, CAPTION]
+    assert [(f.is_content, f.caption and f.caption.text) for f in found.all] == [
+        (True, CAPTION),
+        (False, None),
+    ]
 
 
 @pytest.mark.parametrize(

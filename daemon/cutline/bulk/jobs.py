@@ -54,7 +54,7 @@ def describe_in_turn(
 ) -> Iterator[Outcome]:
     with Opener(render=work.render) as opener:
         for source in sources:
-            yield outcome_of(engine, source, _opened(source, opener), work, on_image)
+            yield outcome_of(engine, source, opened(source, opener), work, on_image)
 
 
 def outcome_of(
@@ -78,7 +78,8 @@ def _described(
     engine: Engine, source: Source, page: OpenPage, work: Work, on_image: OnImage
 ) -> Outcome:
     request, kept_as = work.request, source.address if work.remember else None
-    page = replace(page, obtain=lru_cache(remote.IMAGES_A_REQUEST)(page.obtain))
+    held = lru_cache(remote.IMAGES_A_REQUEST)
+    page = replace(page, fetch=held(page.fetch), screenshot=held(page.screenshot))
     daemon = remote.connect() if work.use_daemon and request.depth != "captions" else None
     here = partial(describe_images, engine)
     describe = partial(daemon.describe_images, remember=kept_as) if daemon else here
@@ -102,16 +103,16 @@ def _described(
 
 
 @contextmanager
-def _opened(source: Source, opener: Opener) -> Iterator[OpenPage]:
+def opened(source: Source, opener: Opener) -> Iterator[OpenPage]:
     if source.error:
         raise SourceError(source.error)
     if source.offset is None:
-        with opener.open(source.location) as page:
-            yield page
+        with opener.open(source.location, source.root) as page:
+            yield replace(page, site=source.site)
     else:
         from cutline.sources.warc import open_archive
 
-        yield open_archive(Path(source.location)).page(source.offset)
+        yield replace(open_archive(Path(source.location)).page(source.offset), site=source.site)
 
 
 def _small_copy(engine: Engine, content: bytes | None) -> bytes | None:

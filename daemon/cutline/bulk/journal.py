@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from cutline.bulk.jobs import Work
 from cutline.errors import UsageError
@@ -26,6 +26,7 @@ _DIFFERENCES = {
     "labels": "with other --labels",
     "ask": "with another --ask",
     "render": "with another choice of --no-render",
+    "root": "with another --root",
 }
 
 Stamps = dict[str, tuple[int, int] | None]
@@ -37,6 +38,7 @@ class _Asked(Struct, tag="request"):
     labels: tuple[str, ...]
     ask: str | None
     render: bool
+    root: str | None = None
 
 
 class _Line(PageDescription, kw_only=True):
@@ -60,9 +62,11 @@ class _Note(Struct, tag="note"):
 class Journal:
     """A source is read again if it failed or has changed, but no line is written twice."""
 
-    def __init__(self, path: Path, work: Work) -> None:
+    def __init__(self, path: Path, work: Work, root: str | None = None) -> None:
         self._path, self._notes_path = path, path.with_name(f"{path.name}.resume")
-        self._asked = _Asked(**asdict(work.request), render=work.render)
+        self._asked = _Asked(
+            **asdict(work.request), render=work.render, root=root and _canonical(root)
+        )
         self._failed: set[str] = set()
         self._unnoted: defaultdict[str, deque[_Note]] = defaultdict(deque)
         self._expected: deque[_Note] = deque()
@@ -159,9 +163,8 @@ def _shown_by(page: PageDescription, asked: _Asked) -> _Asked:
     labels = {region.label for image in seen for region in image.regions}
     has_answers = any(image.answer is not None for image in seen)
     is_listed, is_asked = labels <= set(asked.labels), not seen or has_answers == bool(asked.ask)
-    return _Asked(
-        depth, asked.labels if is_listed else (), asked.ask if is_asked else "", asked.render
-    )
+    labels_shown, ask = asked.labels if is_listed else (), asked.ask if is_asked else ""
+    return replace(asked, depth=depth, labels=labels_shown, ask=ask)
 
 
 def _completed(begun: _Note, page: PageDescription, line: bytes) -> _Note:

@@ -55,6 +55,7 @@ def _describing(describe: ArgumentParser, crawl: ArgumentParser) -> None:
         option("--remember", action="store_true", help="keep the content images in the library")
     option = describe.add_argument
     option("--no-render", action="store_true", help="use no browser, and no layout")
+    option("--root", metavar="DIR", help="the top folder of the site that saved pages are part of")
     option("--resume", metavar="FILE", help="write JSON lines to FILE, skipping the pages it has")
     option("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     _number(crawl, "--max-pages", "N", 100, (1, 10**6), "request no more pages than this")

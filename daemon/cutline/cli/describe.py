@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cutline.bulk.jobs import OnImage, Outcome, Work, describe_in_turn
 from cutline.bulk.journal import Journal
+from cutline.bulk.sites import with_site_profiles
 from cutline.cli.console import show_warnings
 from cutline.cli.output import Output
 from cutline.cli.progress import fetch_missing_models
@@ -27,15 +28,18 @@ _MANY = 32
 def run(options: Namespace) -> int:
     show_warnings()
     engine, work = Engine(), work_from(options, render=not options.no_render)
-    sources = [source for given in options.sources for source in sources_in(given)]
+    root = options.root and str(path_of(options.root))
+    if root and not Path(root).is_dir():
+        raise UsageError(f"--root {options.root}: no such folder")
+    sources = [source for given in options.sources for source in sources_in(given, root)]
     if options.html and is_report(report := path_of(options.html)):
         # An earlier run may have left it in the folder.
         sources = [s for s in sources if s.location != str(report) or s.name in options.sources]
-    journal = None
+    sources, journal = with_site_profiles(sources), None
     if options.resume:
         if options.html:
             raise UsageError("--html cannot go with --resume, as it would lack the earlier pages")
-        journal = Journal(Path(options.resume), work)
+        journal = Journal(Path(options.resume), work, root)
         sources = journal.remaining(sources, _kept_pages() if work.remember else None)
     with Output(options, sources, journal) as output:
         readable = [source for source in sources if not source.error]

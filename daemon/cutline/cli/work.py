@@ -1,5 +1,6 @@
 """The options that `describe` and `crawl` share, checked and turned into the work to do."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from cutline.bulk.jobs import Work
 from cutline.errors import SourceError, UsageError
 from cutline.records import Request
 from cutline.sources.saved import read_file
+
+# A spreadsheet quotes a cell with a comma or a quotation mark, and may add empty cells.
+_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 def work_from(options: Namespace, *, render: bool) -> Work:
@@ -22,7 +26,12 @@ def _read_labels(name: str) -> tuple[str, ...]:
         _, text = html_to_unicode(None, read_file(Path(name)))
     except SourceError as error:
         raise UsageError(f"--labels {name}: {error}") from error
-    labels = tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+    labels = tuple(dict.fromkeys(filter(None, map(_label_in, text.splitlines()))))
     if not labels:
         raise UsageError(f"--labels {name}: the file holds no label")
     return labels
+
+
+def _label_in(line: str) -> str:
+    line = line.strip().rstrip(",;\t ")
+    return cell[1].replace('""', '"').strip() if (cell := _CELL.fullmatch(line)) else line

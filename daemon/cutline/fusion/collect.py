@@ -20,7 +20,7 @@ Parses = list[tuple[Evidence, Parse]]
 # How much better a picture must fit the runner-up than the caption, as a cosine, to overturn it.
 _CLEARLY_BETTER = 0.04
 _EACH_BLOCK_AWAY = 0.8
-_STATING: tuple[Evidence, ...] = ("caption", "alt", "mention")
+_STATING: tuple[Evidence, ...] = ("caption", "alt", "embedded", "mention")
 _LINES_READ, _FEW_LINES = 12, 3
 
 
@@ -36,6 +36,9 @@ class Collector:
 
     def collect(self, image: ImageAnalysis | None) -> ImageEvidence:
         caption, texts = self._choose_caption(image)
+        if image and (embedded := image.decoded.embedded):
+            place = sum(source in ("caption", "alt") for source, _ in texts)
+            texts = [*texts[:place], ("embedded", embedded), *texts[place:]]
         parses = self._parses(texts)
         mentions, links = self._mentions(parses)
         names = tuple(self._language.names_from_left(caption.text) if caption else ())

@@ -8,7 +8,7 @@ from cutline.vision.detection import Detections
 from cutline.vision.readers.objects import Match
 from cutline.vision.tagging import Tag
 
-ABOUT_THE_IMAGE: tuple[Evidence, ...] = ("caption", "alt", "link")
+ABOUT_THE_IMAGE: tuple[Evidence, ...] = ("caption", "alt", "embedded", "link")
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def score(entity: Entity, pixels: Pixels | None, weights: dict[str, float]) -> f
 
 @CLUES.add()
 def in_caption_or_alt(case: Case) -> float:
-    return case.salience("caption", "alt")
+    return case.salience("caption", "alt", "embedded")
 
 
 @CLUES.add()

@@ -1,10 +1,10 @@
 """The page's text as blocks: runs that a reader sees as one, however markup splits them."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from msgspec.structs import astuple
 
@@ -12,6 +12,12 @@ from cutline.page.geometry import union
 from cutline.page.snapshot import TEXT
 from cutline.page.tree import Tree
 from cutline.records import Box
+
+# A formula's source, readings over characters, and maybe a footnote's mark.
+_BESIDE_THE_TEXT = frozenset(["annotation", "annotation-xml", "rt", "rp", "sup"])
+# What sets the second part of such a formula off in plain text.
+_SYMBOLS = ("mi", "mn", "mo")
+_SIGNS = {"msup": "^", "mfrac": "/"}
 
 
 @dataclass(slots=True, eq=False)
@@ -63,21 +69,34 @@ class Blocks:
         parts: list[str] = []
         previous = -1
         for piece in pieces:
-            if parts and self._are_apart(previous, piece):
-                parts.append(" ")
+            if parts:
+                parts.append(self._joint(previous, piece))
             parts.append(nodes[piece].text)
             previous = piece
         return " ".join("".join(parts).replace("\xad", "").replace("\u200b", "").split())
 
+    def _joint(self, previous: int, piece: int) -> str:
+        nodes = self._tree.nodes
+        if (
+            nodes[nodes[piece].parent].tag in _SYMBOLS
+            and nodes[nodes[previous].parent].tag in _SYMBOLS
+        ):
+            return _SIGNS.get(nodes[self._tree.common_ancestor(previous, piece)].tag, "")
+        return " " * self._are_apart(previous, piece)
+
     def _are_apart(self, previous: int, piece: int) -> bool:
         tree = self._tree
         before, after = tree.nodes[previous], tree.nodes[piece]
-        if any(node.text or node.tag == "br" for node in tree.nodes[previous + 1 : piece]):
+        if any(
+            node.text[-1:].isspace() or node.tag == "br"
+            for node in tree.nodes[previous + 1 : piece]
+        ):
             return True
         if self._starts[self.first_after(piece + 1) - 1] == piece:
             return True
         # Two spans with nothing between them are kept apart by a style sheet.
         side_by_side = not tree.contains(before.parent, piece) and after.parent > previous
+        side_by_side &= tree.nodes[after.parent].tag != "ruby"
         starts_word = after.text[:1].isalnum() and not after.text[:1].islower()
         return side_by_side and len(before.text) > 1 and starts_word
 
@@ -88,7 +107,7 @@ class Blocks:
         blocks: list[Block] = []
         block: Block | None = None
         line_breaks = longest = 0
-        for position, node in enumerate(nodes):
+        for position, node in (remaining := enumerate(nodes)):
             if node.tag == TEXT:
                 owner, length = owners[node.parent], len(node.text.strip())
                 # One <br> only wraps a line, unless the type changes with it.
@@ -103,6 +122,8 @@ class Blocks:
                     if length > longest:
                         block.main, longest = position, length
                 line_breaks = 0
+            elif node.tag in _BESIDE_THE_TEXT and self._is_beside_the_text(position):
+                deque(islice(remaining, self._tree.ends[position] - position - 1), maxlen=0)
             elif inline[position] and position and position not in pictures:
                 owners[position] = owners[node.parent]
             elif node.tag == "br":
@@ -112,6 +133,15 @@ class Blocks:
                 if node.tag == "hr":
                     self.rules.append(position)
         return blocks
+
+    def _is_beside_the_text(self, position: int) -> bool:
+        tree = self._tree
+        if tree.nodes[position].tag != "sup":
+            return True
+        around = (
+            tree.nodes[n] for n in (tree.parents[position], position + 1) if n < len(tree.nodes)
+        )
+        return any(node.attributes.get("href", "").startswith("#") for node in around)
 
     def _set_types(self) -> None:
         nodes, length_by_type = self._tree.nodes, self.length_by_type

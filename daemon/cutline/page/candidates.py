@@ -1,6 +1,5 @@
 """The passages that might be an image's caption, and how each lies to the image."""
 
-import re
 from dataclasses import dataclass, field
 
 from cutline.clues import Strengths
@@ -10,12 +9,10 @@ from cutline.page.geometry import Bearing
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import Passage, Passages
-from cutline.page.tree import Tree
 from cutline.records import Box
 
 _LOOK_AHEAD = 8
 _REACH = 120
-ENLARGEMENT = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b|^(?:data:|javascript:|$)|#", re.I)
 _LARGEST_GALLERY = 24
 
 
@@ -48,8 +45,9 @@ class Candidate:
 
 
 def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Candidate]:
+    headline = passages.headline_of(image)
     tree, blocks = layout.tree, layout.blocks
-    if _is_teaser(layout, image):
+    if headline and not _has_marked_text(layout, image):
         return []
     ranks = _in_document_order(layout, passages, image)
     for block in (*_named_by_aria(layout, image), *_drawn_nearby(layout, image)):
@@ -59,6 +57,8 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
     found = []
     for passage, rank in ranks.items():
         if not passage.text or (image.box and not passage.box):
+            continue
+        if headline and not _is_true_caption(layout, image, passage, headline):
             continue
         holder = tree.common_ancestor(image.node, passage.root)
         other_text = blocks.length_of(blocks.inside(holder)) - blocks.length_of(passage.blocks)
@@ -73,21 +73,20 @@ def candidates_for(layout: Layout, passages: Passages, image: Image) -> list[Can
     return found
 
 
-def link_away(tree: Tree, image: Image) -> int | None:
-    """The image's link, if it leads to another page and not to a larger copy."""
-    link = tree.enclosing(image.node, marks.LINK)
-    is_away = link is not None and not ENLARGEMENT.search(tree.nodes[link].attributes["href"])
-    return link if is_away else None
+def _has_marked_text(layout: Layout, image: Image) -> bool:
+    tree, first = layout.tree, layout.blocks.first_after(image.node)
+    near = (tree.parents[block.main] for block in layout.blocks.all[max(first - 1, 0) : first + 3])
+    return any(tree.inherited_marks(node) & (marks.CAPTION | marks.CREDIT) for node in near)
 
 
-def _is_teaser(layout: Layout, image: Image) -> bool:
-    """Text in one link with an image is the other page's headline, unless marked as a caption."""
-    tree, link = layout.tree, link_away(layout.tree, image)
-    inside = layout.blocks.inside(link) if link is not None else range(0)
-    if not inside or tree.inherited_marks(image.node) & (marks.FIGURE | marks.CAPTION):
-        return False
-    owners = (layout.blocks.all[number].owner for number in inside[:_LOOK_AHEAD])
-    return not any(tree.inherited_marks(owner) & marks.CAPTION for owner in owners)
+def _is_true_caption(layout: Layout, image: Image, passage: Passage, headline: Block) -> bool:
+    """A teaser may have one too, and a caption's own link may look like a headline."""
+    tree = layout.tree
+    if passage.credit or not passage.marked:
+        return bool(passage.credit)
+    if headline.number in passage.blocks:
+        return not tree.inherited_marks(passage.root) & marks.LINK
+    return not tree.inherited_marks(image.node) & marks.LINK
 
 
 def belongs_to_another(layout: Layout, image: Image, block: Block) -> bool:

@@ -1,6 +1,7 @@
 """Which images a pointing phrase means, by graded suitability over bearing and distance."""
 
 from bisect import bisect_left
+from collections.abc import Container
 from dataclasses import dataclass
 from math import exp
 
@@ -13,7 +14,11 @@ from cutline.records import Box
 
 Group = list[Image]
 
+SHORTEST_PROSE = 12
+# Words such as "top left" are not resolved within a larger gallery.
+LARGEST_GROUP = 16
 _NEIGHBOURS = 3
+_SUITS_WELL = 0.5
 # Suitability falls to a third over these distances, in pixels.
 _RANGE = 1200
 _RANGE_IF_ADJACENT = 150
@@ -40,9 +45,10 @@ class Anchor:
 
 
 class Deixis:
-    def __init__(self, layout: Layout, groups: list[Group]) -> None:
-        self._layout = layout
-        self._groups = groups
+    def __init__(self, layout: Layout, images: list[Image], captions: Container[int]) -> None:
+        """`captions` are the numbers of the blocks that are known to be captions."""
+        self._layout, self._captions = layout, captions
+        self._groups = groups = self._grouped(images)
         self._starts = [group[0].node for group in groups]
         boxes = (geometry.union(image.box for image in group) for group in groups)
         self._by_place = geometry.Tiles((box, number) for number, box in enumerate(boxes))
@@ -54,7 +60,29 @@ class Deixis:
         if anchor.line:
             numbers.update(self._by_place.near(anchor.line, _RANGE))
         readings = [self._read(reference, anchor, self._groups[n]) for n in sorted(numbers)]
-        return max(readings, key=lambda reading: reading[1], default=([], 0.0))
+        best = max(readings, key=lambda reading: reading[1], default=([], 0.0))
+        other = None if best[1] >= _SUITS_WELL else reference.otherwise
+        return self.resolve(other, anchor) if other else best
+
+    def _grouped(self, images: list[Image]) -> list[Group]:
+        """Images that stand together, with nothing but captions between them."""
+        groups: list[Group] = []
+        for image in images:
+            if self._layout.tree.has_layout and image.box is None:
+                continue
+            has_room = groups and len(groups[-1]) < LARGEST_GROUP
+            if has_room and self._stand_together(groups[-1][-1], image):
+                groups[-1].append(image)
+            else:
+                groups.append([image])
+        return groups
+
+    def _stand_together(self, first: Image, second: Image) -> bool:
+        blocks = self._layout.blocks
+        between = range(blocks.first_after(first.node), blocks.first_after(second.node))
+        if first.box and second.box and -geometry.overlaps(first.box, second.box)[1] > 200:
+            return False
+        return all(n in self._captions or blocks.all[n].length < SHORTEST_PROSE for n in between)
 
     def _read(
         self, reference: Reference, anchor: Anchor, group: Group

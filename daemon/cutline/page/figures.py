@@ -10,7 +10,7 @@ from cutline.page import marks
 from cutline.page.addresses import as_recorded
 from cutline.page.article import opening_html
 from cutline.page.candidates import Candidate
-from cutline.page.captions import caption_of, find_captions
+from cutline.page.captions import caption_of, find_captions, lone_credit
 from cutline.page.credits import split_credit
 from cutline.page.hidden_text import file_name_words, meaningful
 from cutline.page.images import Image
@@ -26,6 +26,7 @@ from cutline.records import Caption, Description, Evidence, ImageContext, Mentio
 
 # A caption this sure makes content of an image that looks like decoration.
 _SURE_OF_CAPTION = 0.85
+_LONGEST_HEADLINE = 300
 
 
 @dataclass(slots=True)
@@ -49,7 +50,8 @@ class Figures:
     ) -> None:
         model = model or fitted_model()
         self._snapshot, self._layout = snapshot, (layout := Layout(snapshot, model.role, asked))
-        passages, odds = Passages(layout), layout.content_odds
+        self._passages = passages = Passages(layout)
+        odds = layout.content_odds
         found, least = find_captions(layout, passages, model), _SURE_OF_CAPTION
         winners = [w for w in found if odds[w.image.number] > 0 or w.probability >= least]
         repeated = boilerplate(snapshot, layout.subjects, winners, site)
@@ -73,7 +75,11 @@ class Figures:
         return opening_html(self._snapshot)
 
     def description_of(self, figure: Figure) -> Description:
-        image = figure.image
+        image, caption, blocks = figure.image, figure.caption, self._layout.blocks
+        credit = headline = None
+        if figure.is_content and not caption:
+            headline = self._passages.headline_of(image)
+            credit = None if headline else lone_credit(self._layout, self._passages, image) or None
         return Description(
             index=self._snapshot.pictures[image.number].index,
             url=as_recorded(image.url),
@@ -81,7 +87,9 @@ class Figures:
             box=image.box,
             role="content" if figure.is_content else "decorative",
             alt=image.alt,
-            caption=figure.caption,
+            caption=caption,
+            credit=credit,
+            teaser=blocks.text(headline.pieces)[:_LONGEST_HEADLINE] if headline else None,
             mentions=figure.mentions,
         )
 
@@ -110,7 +118,7 @@ class Figures:
 def _shared_parts(winners: list[Candidate]) -> dict[Image, str]:
     sharers: defaultdict[Passage, dict[str, Image]] = defaultdict(dict)
     for winner in winners:
-        # A lazy image and its <noscript> twin are one.
+        # Pages often hold an image twice, for small and for large screens.
         image = winner.image
         sharers[winner.passage].setdefault(str(image.box or image.url or image.number), image)
     return {

@@ -15,6 +15,7 @@ from cutline.page.images import Image, image_of
 from cutline.page.roles import CERTAIN, Roles
 from cutline.page.snapshot import Snapshot, Style
 from cutline.page.tree import Tree
+from cutline.page.twins import twins_in
 from cutline.page.weights import ModeWeights
 
 OPENING = 30
@@ -28,9 +29,13 @@ _DECLARED_CAPTION = re.compile(r'"caption"\s*:\s*("(?:[^"\\]|\\.)*")')
 class Layout:
     def __init__(self, snapshot: Snapshot, role_weights: ModeWeights, asked: int | None) -> None:
         self.tree = tree = Tree(snapshot)
+        self.language = snapshot.language.strip()[:2].lower()
         self.images = [image_of(tree, n, picture) for n, picture in enumerate(snapshot.pictures)]
         self.roles = Roles(tree, self.images, role_weights)
         self.content_odds = [self.roles.content_odds(image) for image in self.images]
+        self.twins = twins_in(snapshot)
+        for lesser in self.twins:
+            self.content_odds[lesser] = -CERTAIN
         if asked is not None:
             self.content_odds[asked] = float("inf")
         self.subjects = [image for image in self.images if self._may_have_caption(image)]

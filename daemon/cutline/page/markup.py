@@ -6,7 +6,7 @@ from typing import get_args
 from lxml import etree
 
 from cutline.errors import SourceError
-from cutline.page.addresses import absolute
+from cutline.page.addresses import IMAGE_FILE, absolute
 from cutline.page.snapshot import MAX_DEPTH, MAX_NODES, TEXT, Node, Picture, Snapshot
 from cutline.records import Kind
 
@@ -16,11 +16,13 @@ _OPAQUE = frozenset([
     "script", "style", "title", "template", "select", "textarea", "iframe", "noembed",
     "noframes", *_KINDS,
 ])  # fmt: skip
-_SPECIAL = _OPAQUE | {"base"}
+_SPECIAL = _OPAQUE | {"base", "object", "embed", "amp-img", "amp-anim"}
+_LAZY_BACKGROUNDS = frozenset(["data-src", "data-bg", "data-background", "data-background-image"])
 # It also matches a declaration without an address, so that no part of a style is read twice.
 _BACKGROUND = re.compile(
-    r"""background(?:-image)?\s*+:[^;]*?(?:url\(\s*+['"]?([^'")]+)|;|\Z)""", re.I
+    r"""background(?:-image)?\s*+:[^;]*?(?:url\(\s*+['"]?([^'")]+)|var\((--[\w-]+)|;|\Z)""", re.I
 )
+_VARIABLE = re.compile(r"""(?<![\w-])(--[\w-]++)\s*+:\s*+url\(\s*+['"]?([^'")]++)""")
 _DEEPEST = MAX_DEPTH // 2
 _NO_ATTRIBUTES: dict[str, str] = {}
 
@@ -44,6 +46,10 @@ class _Builder:
         self._nodes = [Node(-1, "#document", "", _NO_ATTRIBUTES)]
         self._pictures: list[Picture] = []
         self._image_count = 0
+        self._stand_in = -1
+        """The latest element that shows an image unless an <img> inside it does."""
+        self._style_sheets: list[list[str]] = []
+        self._variables: dict[str, str] = {}
         self._shadow_roots: list[int] = []
         self._open = [0]
         self._text: list[str] = []
@@ -67,10 +73,12 @@ class _Builder:
         open_elements.append(position if len(open_elements) < _DEEPEST else parent)
         if tag in _SPECIAL:
             self._start_special(tag, attributes, position)
-        elif "style" in attributes:
-            address = next(filter(None, _BACKGROUND.findall(attributes["style"])), None)
-            if address:
-                self._pictures.append(Picture(position, "background", address.strip()))
+        elif "style" in attributes and (address := self._background(attributes["style"])):
+            self._pictures.append(Picture(position, "background", address))
+        elif tag == "div" and not _LAZY_BACKGROUNDS.isdisjoint(attributes):
+            address = attributes[min(_LAZY_BACKGROUNDS.intersection(attributes))]
+            if IMAGE_FILE.search(address):
+                self._add_stand_in(Picture(position, "background", address))
 
     def end(self, tag: str) -> None:
         if self._opaque:
@@ -109,12 +117,38 @@ class _Builder:
                 self._url, self._has_base = absolute(self._url, attributes["href"]), True
         elif tag == "template" and "shadowrootmode" in attributes:
             self._shadow_roots.append(position)
+        elif tag in ("object", "embed"):
+            address = attributes.get("data", attributes.get("src", ""))
+            if attributes.get("type", "").startswith("image/") or IMAGE_FILE.search(address):
+                self._pictures.append(Picture(position, "img", address))
+                self._opaque += [tag] * (tag == "object")
+        elif tag.startswith("amp-"):
+            self._add_stand_in(Picture(position, "img"))
         else:
             self._opaque.append(tag)
             if tag in _KINDS:
                 self._add_picture(tag, position)
+            if tag == "img" and (address := self._background(attributes.get("style", ""))):
+                attributes["background-image"] = address
+
+    def _background(self, style: str) -> str:
+        """SingleFile keeps an image that is used twice in a variable."""
+        for address, variable in _BACKGROUND.findall(style):
+            while variable and self._style_sheets:
+                self._variables.update(_VARIABLE.findall("".join(self._style_sheets.pop())))
+            if address := address or self._variables.get(variable):
+                return str(address).strip()
+        return ""
+
+    def _add_stand_in(self, picture: Picture) -> None:
+        self._pictures.append(picture)
+        self._stand_in = picture.node
 
     def _add_picture(self, tag: str, position: int) -> None:
+        if tag == "img" and self._stand_in > 0:
+            if self._stand_in in self._open and self._pictures[-1].node == self._stand_in:
+                self._pictures.pop()
+            self._stand_in = -1
         in_document = tag == "img" and not self._shadow_roots
         index = self._image_count if in_document else None
         self._image_count += in_document
@@ -136,6 +170,8 @@ class _Builder:
             drawing.attributes = {"aria-label": "".join(self._text), **drawing.attributes}
         elif tag == "title" and not self._opaque:
             self._title = self._title or "".join(self._text)
+        elif tag == "style":
+            self._style_sheets.append(self._text.copy())
         elif tag == "script" and self._nodes[-1].attributes.get("type") == "application/ld+json":
             self._linked_data.append("".join(self._text))
         self._text.clear()

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from cutline.page import geometry, marks, places
+from cutline.page import marks, places
 from cutline.page.blocks import Block
 from cutline.page.candidates import Candidate
-from cutline.page.deixis import Anchor, Deixis, Group
+from cutline.page.deixis import LARGEST_GROUP, SHORTEST_PROSE, Anchor, Deixis
 from cutline.page.images import Image
 from cutline.page.layout import Layout
 from cutline.page.passages import FIGURE_NUMBER
@@ -16,12 +16,9 @@ from cutline.page.snapshot import TEXT
 from cutline.records import Mention
 
 _LEAST_CONFIDENCE = 0.4
-_SHORTEST_PROSE = 12
 _LONGEST_SENTENCE = 400
 _MOST_MENTIONS = 20
 _MOST_IN_A_BLOCK = 50
-# Words such as "top left" are not resolved within a larger gallery.
-_LARGEST_GROUP = 16
 # A full stop after an initial or a short capitalised word ("Fig.", "Dr.") ends no sentence.
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b[A-Z][a-z])(?<!\b[Ff]ig)(?<!\b[Ff]igs)(?<!\bMrs)(?<!\bal)[.!?]+[\"”’)]*\s+(?![a-z])"
@@ -38,7 +35,7 @@ class Mentions:
             for number in caption.passage.blocks:
                 self._captioned.setdefault(number, []).append(caption.image)
         uncaptioned = (block for block in layout.blocks.all if block.number not in self._captioned)
-        self._prose = [block for block in uncaptioned if block.length >= _SHORTEST_PROSE]
+        self._prose = [block for block in uncaptioned if block.length >= SHORTEST_PROSE]
         self._figures: defaultdict[str, list[Image]] = defaultdict(list)
         for caption in captions:
             if numbered := FIGURE_NUMBER.match(caption.passage.text):
@@ -49,7 +46,7 @@ class Mentions:
     def by_image(self) -> dict[Image, list[Mention]]:
         found: defaultdict[Image, dict[str, Mention]] = defaultdict(dict)
         for images, mention in (*self._phrases(), *self._links()) if self._content else ():
-            for image in images[:_LARGEST_GROUP]:
+            for image in images[:LARGEST_GROUP]:
                 found[image].setdefault(mention.text, mention)
         return {
             image: sorted(mentions.values(), key=lambda m: -m.confidence)[:_MOST_MENTIONS]
@@ -60,13 +57,13 @@ class Mentions:
         blocks, nodes = self._layout.blocks, self._layout.tree.nodes
         deixis: Deixis | None = None
         raw = ["".join([nodes[piece].text for piece in block.pieces]) for block in self._prose]
-        for position in may_refer(raw, self._layout.tree.snapshot.language):
+        for position in may_refer(raw, self._layout.language):
             block = self._prose[position]
             text = blocks.text(block.pieces)
-            for reference in references_in(text)[:_MOST_IN_A_BLOCK]:
+            for reference in references_in(text, self._layout.language)[:_MOST_IN_A_BLOCK]:
                 if not self._is_prose(block):
                     break
-                deixis = deixis or Deixis(self._layout, self._groups())
+                deixis = deixis or Deixis(self._layout, self._content, self._captioned)
                 if reference.figure:
                     images, suits = self._numbered(reference), 1.0
                 else:
@@ -78,7 +75,7 @@ class Mentions:
     def _numbered(self, reference: Reference) -> list[Image]:
         if own := self._figures.get(f"{reference.figure}{reference.panel}"):
             return own
-        whole = self._figures.get(reference.figure or "", [])[:_LARGEST_GROUP]
+        whole = self._figures.get(reference.figure or "", [])[:LARGEST_GROUP]
         if len(whole) < 2:
             return whole
         return places.panel(reference.panel, places.arrange(whole)) or whole
@@ -115,26 +112,6 @@ class Mentions:
             return False
         around = (tree.inherited_marks(tree.parents[piece]) for piece in block.pieces)
         return not all(found & (marks.LINK | marks.CONTROL) for found in around)
-
-    def _groups(self) -> list[Group]:
-        """Images that stand together, with nothing but captions between them."""
-        groups: list[Group] = []
-        for image in self._content:
-            if self._layout.tree.has_layout and image.box is None:
-                continue
-            has_room = groups and len(groups[-1]) < _LARGEST_GROUP
-            if has_room and self._stand_together(groups[-1][-1], image):
-                groups[-1].append(image)
-            else:
-                groups.append([image])
-        return groups
-
-    def _stand_together(self, first: Image, second: Image) -> bool:
-        blocks = self._layout.blocks
-        between = range(blocks.first_after(first.node), blocks.first_after(second.node))
-        if first.box and second.box and -geometry.overlaps(first.box, second.box)[1] > 200:
-            return False
-        return all(n in self._captioned or blocks.all[n].length < _SHORTEST_PROSE for n in between)
 
 
 def _mention(text: str, start: int, end: int, confidence: float) -> Mention:

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate
 from typing import cast
 
 from cutline.page.geometry import Bearing
+from cutline.page.other_languages import Phrase, grammar_of
 from cutline.page.places import PLACE
-from cutline.page.words import WORDS, any_of, either
+from cutline.page.words import WORDS, any_of, either, openings
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Reference:
     figure: str | None = None
     """A figure's number."""
     panel: str = ""
+    otherwise: Reference | None = None
+    """Another reading, if this one finds no picture."""
 
 
 _BEARINGS = {word: side for side, words in WORDS["deixis"]["bearings"].items() for word in words}
@@ -81,25 +85,28 @@ _PLAIN_PLACE = re.compile(r"left|upper|lower|bottom|middle|right(?:most|-hand)",
 _QUALIFIED = re.compile(r" (?:of|ever|for|that|to)\b", re.I)
 
 
-def _openings(*lists: str) -> set[str]:
-    """The plain letters that the listed patterns start with."""
-    patterns = (pattern for name in lists for pattern in WORDS["deixis"][name])
-    found = {re.split(r"\w\?|\W", pattern)[0] for pattern in patterns}
-    return {word for word in found if not any(other in word for other in found - {word})}
+# Every reference holds one of these in lower case, or one of its language's own.
+_TRIGGERS = openings(WORDS["deixis"]["numbered"])
+_PICTURE_TRIGGERS = openings(WORDS["deixis"]["pictures"])
+_OTHER_TRIGGERS = openings(WORDS["deixis"]["shown"]) | {" row,", "above", "below"}
+_AS_PLACE = {"above": "top", "below": "bottom"}
+_AS_BEARING: dict[str, Bearing] = {"top": "above", "bottom": "below"}
 
 
-# Every reference holds one of these, in lower case. Only figure numbers are known beyond English.
-_TRIGGERS = _openings("numbered")
-_ENGLISH_TRIGGERS = _openings("numbered", "pictures", "shown") | {" row,", "above", "below"}
+@lru_cache(maxsize=16)
+def _triggers(language: str) -> set[str]:
+    if grammar := grammar_of(language):
+        return _TRIGGERS | grammar.triggers
+    english = _PICTURE_TRIGGERS | _OTHER_TRIGGERS if language in ("en", "") else set()
+    return _TRIGGERS | english
 
 
 def may_refer(texts: list[str], language: str = "") -> list[int]:
     """The positions of the texts that are worth searching, which on most pages are few."""
-    is_english = language[:2].lower() in ("en", "")
     lowered = [text.lower() for text in texts]
     ends = list(accumulate(map(len, lowered)))
     joined, found = "".join(lowered), set()
-    for trigger in _ENGLISH_TRIGGERS if is_english else _TRIGGERS:
+    for trigger in _triggers(language):
         at = joined.find(trigger)
         while at >= 0:
             found.add(position := bisect_right(ends, at))
@@ -107,8 +114,15 @@ def may_refer(texts: list[str], language: str = "") -> list[int]:
     return sorted(found)
 
 
-def references_in(text: str) -> list[Reference]:
-    found = [*_numbered(text), *_noun_phrases(text), *_other_phrases(text)]
+def references_in(text: str, language: str = "") -> list[Reference]:
+    # The patterns are slow, and each needs one of a few words.
+    holds = text.lower().__contains__
+    found = list(_numbered(text)) if any(map(holds, _TRIGGERS)) else []
+    if grammar := grammar_of(language):
+        found += map(_translated, grammar.phrases(text))
+    else:
+        found += _noun_phrases(text) if any(map(holds, _PICTURE_TRIGGERS)) else ()
+        found += _other_phrases(text) if any(map(holds, _OTHER_TRIGGERS)) else ()
     kept: list[Reference] = []
     for reference in sorted(found, key=lambda r: (r.start, -r.end)):
         if not kept or reference.start >= kept[-1].end or reference.figure:
@@ -124,7 +138,25 @@ def _numbered(text: str) -> Iterator[Reference]:
             yield Reference(found.start(), end, 0.98, figure=number, panel=panel)
 
 
+def _translated(phrase: Phrase) -> Reference:
+    """Most languages have one word for "above" and "at the top", so both readings are tried."""
+    start, end, words, plural = phrase
+    among = " ".join(_AS_PLACE.get(word, word) for word in words)
+    vertical = [_AS_BEARING[word] for word in among.split() if word in _AS_BEARING]
+    others = " ".join(word for word in among.split() if word not in _AS_BEARING)
+    sideways = cast(Bearing, others) if others in ("left", "right") else None
+    bearing = vertical[0] if vertical else sideways
+    in_group = Reference(start, end, 0.85, None, among, plural)
+    from_text = Reference(start, end, 0.9, bearing, others, plural)
+    if bearing is None:
+        return replace(in_group, strength=0.85 if among == "middle" else 0.6)
+    if not vertical or (len(words) == 1 and words[0] in _AS_PLACE):
+        return from_text
+    return replace(in_group, otherwise=from_text)
+
+
 def _noun_phrases(text: str) -> Iterator[Reference]:
+    is_choosing = False  # After "the left photo", "the right photo" is not the correct one.
     for found in _NOUN_PHRASE.finditer(text):
         before, after = found["before"] or "", found["after"]
         bearing, places = _directions(before, after)
@@ -134,8 +166,10 @@ def _noun_phrases(text: str) -> Iterator[Reference]:
         is_on_page = is_introduced or _SHOWS.match(text, end)
         if bearing or after:
             strength = 0.75 if before.lower().strip() in ("next", "previous") else 0.95
-        elif places and (is_on_page or (_PLAIN_PLACE.search(places) and not is_qualified)):
-            strength = 0.85
+        elif places and (
+            is_on_page or is_choosing or (_PLAIN_PLACE.search(places) and not is_qualified)
+        ):
+            strength, is_choosing = 0.85, True
         elif is_on_page and (found["determiner"] or "").lower() in ("this", "these"):
             strength = 0.7
         else:

@@ -1,27 +1,37 @@
 """What other pages tell of a site: the images that it shows in the same way again and again."""
 
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 
 from cutline.page.addresses import image_address
-from cutline.page.candidates import ENLARGEMENT, Candidate
+from cutline.page.candidates import Candidate
 from cutline.page.images import Image
 from cutline.page.snapshot import Snapshot
+from cutline.page.teasers import ENLARGEMENT
 
 Placement = int
 """An image's address, with whether it leads to another page or with a text near it, as a hash."""
 SiteProfile = Collection[Placement]
 """The placements that many of a site's pages have."""
 
+LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
 _NODES_AROUND = 12
 
 
 def placements(snapshot: Snapshot) -> Iterator[Placement]:
     for picture in snapshot.pictures:
         if url := image_address(snapshot, picture):
-            yield hash((url, _leads_away(snapshot, picture.node)))
+            image = _hashed(url)
+            yield _hashed(str(_leads_away(snapshot, picture.node)), image)
             start = max(picture.node - _NODES_AROUND, 0)
             near = snapshot.nodes[start : picture.node + _NODES_AROUND]
-            yield from (hash((url, node.text)) for node in near if node.text.strip())
+            yield from (_hashed(node.text, image) for node in near if node.text.strip())
+
+
+def profile_of(counts: Mapping[Placement, int], pages: int) -> frozenset[Placement]:
+    """From how many of so many pages have each placement."""
+    least = max(LEAST_REPEATS, _LEAST_SHARE * pages)
+    return frozenset(placement for placement, count in counts.items() if count >= least)
 
 
 def boilerplate(
@@ -29,12 +39,18 @@ def boilerplate(
 ) -> set[Image]:
     """A photo that is a teaser on many pages is content where it has a caption of its own."""
     texts = {found.image: snapshot.nodes[found.passage.main.main].text for found in captions}
+    hashed = {image: _hashed(image.url) for image in (images if site else ())}
     return {
         image
-        for image in (images if site else ())
-        if hash((image.url, _leads_away(snapshot, image.node))) in site
-        and (image not in texts or hash((image.url, texts[image])) in site)
+        for image, url in hashed.items()
+        if _hashed(str(_leads_away(snapshot, image.node)), url) in site
+        and (image not in texts or _hashed(texts[image], url) in site)
     }
+
+
+def _hashed(text: str, after: int = 0) -> int:
+    """The same in every process, unlike Python's own hash."""
+    return zlib.crc32(text.strip().encode(errors="replace"), after)
 
 
 def _leads_away(snapshot: Snapshot, node: int) -> bool:

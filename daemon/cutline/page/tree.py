@@ -9,10 +9,16 @@ from cutline.page.snapshot import Snapshot, Style
 
 _INLINE_TAGS = frozenset([
     "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font",
-    "i", "img", "ins", "kbd", "label", "mark", "math", "mi", "mn", "mo", "mrow", "msub", "msup",
+    "i", "img", "ins", "kbd", "label", "mark",
     "nobr", "noscript", "picture", "q", "rp", "rt", "ruby", "s", "samp", "small", "source",
     "span", "strike", "strong", "sub", "sup", "svg", "time", "tt", "u", "var", "wbr",
 ])  # fmt: skip
+_FORMULA_TAGS = frozenset([
+    "math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mroot",
+    "mrow", "ms", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtext", "munder",
+    "munderover", "semantics",
+])  # fmt: skip
+_INLINE_TAGS |= _FORMULA_TAGS
 
 
 class Tree:
@@ -34,7 +40,10 @@ class Tree:
         if not self.has_layout:
             return [node.tag in _INLINE_TAGS for node in self.nodes]
         inline = [style.inline for style in self.snapshot.styles] + [False]
-        return [inline[node.style] and node.tag != "br" for node in self.nodes]
+        return [
+            node.tag != "br" if inline[node.style] else node.tag in _FORMULA_TAGS
+            for node in self.nodes
+        ]
 
     def style(self, node: int) -> Style | None:
         number = self.nodes[node].style

@@ -1,5 +1,6 @@
 """The word lists of `words.toml`, as pieces of regular expressions."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,3 +14,9 @@ def any_of(section: str, name: str) -> str:
 
 def either(patterns: list[str]) -> str:
     return f"(?:{'|'.join(patterns)})"
+
+
+def openings(patterns: list[str]) -> set[str]:
+    """The plain letters that they start with, without those that hold another's."""
+    found = {re.split(r"\w\?|\W", pattern)[0] for pattern in patterns}
+    return {word for word in found if not any(other in word for other in found - {word})}

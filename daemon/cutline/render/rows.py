@@ -26,7 +26,7 @@ from cutline.render.summary import headline
 
 
 def worth_showing(page: PageDescription) -> dict[int, Description]:
-    """The content images by position, each once: a lazy image often has a twin in <noscript>."""
+    """The content images by position, each once: a page may hold one for each size of screen."""
     first: dict[object, int] = {}
     for position, image in enumerate(page.images):
         if image.role == "content":
@@ -45,7 +45,9 @@ def all_rows(image: Description) -> list[Row]:
         details=[Item(_without_text(image))],
         notice=[Item(image.notice or "")],
         caption=[Item(caption.text, reasons)] if caption else [],
-        credit=[Item(caption.credit or "")] if caption else [],
+        credit=[Item(image.credit or "")],
+        teaser=[Item(image.teaser or "")],
+        embedded=[Item(image.embedded or "")],
         alt=[Item((image.alt or "").strip())],
         mentions=[Item(mention.text) for mention in image.mentions[:3]],
         text=[_text(image)],
@@ -64,6 +66,8 @@ def view_of(image: Description) -> View:
     credit = say("credit", credit=caption.credit) if caption and caption.credit else ""
     rows = _rows(
         caption=[Item(caption.text, credit, "quote")] if caption else [],
+        credit=[] if caption else [Item(image.credit or "", kind="quote")],
+        teaser=[Item(image.teaser or "", kind="quote")],
         mentions=[Item(mention.text, kind="quote") for mention in image.mentions[:2]],
         text=[_text(image)],
         details=[Item(_without_text(image), kind="text")],

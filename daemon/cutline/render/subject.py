@@ -99,7 +99,7 @@ def picture_of(description: Description) -> str:
 
 def name_of(term: Term) -> str:
     """Attributes that the page gives are its own to state, so only a seen colour is told."""
-    is_seen = not {"caption", "alt", "link"} & set(term.evidence)
+    is_seen = not {"caption", "alt", "embedded", "link"} & set(term.evidence)
     return with_article(" ".join([*term.attributes[:is_seen], term.label]), term.count)
 
 

@@ -26,9 +26,13 @@ def worded(description: Description) -> Description:
         return description
     caption, parts = description.caption, [_appears(description)]
     # A screen reader has just read the alt.
-    in_alt = words_of(description.alt or "")
+    has_words = caption or description.teaser or description.embedded or description.text
+    in_alt = words_of(description.alt or "") if has_words else set()
     if caption and not words_of(caption.text) <= in_alt:
         parts.insert(0, say("captioned", quote=quoted(caption.text)))
+    for name in () if caption else ("teaser", "embedded"):
+        if (text := getattr(description, name)) and not words_of(text) <= in_alt:
+            parts.insert(0, say(name, quote=quoted(text)))
     if not words_of(description.text or "") <= in_alt | words_of(description.sentence or ""):
         parts += told_text(description)[_has_title(description) :]
     if caption and caption.mismatch:
@@ -36,6 +40,7 @@ def worded(description: Description) -> Description:
     return replace(
         description,
         caption=caption,
+        credit=caption.credit if caption else description.credit,
         summary=" ".join(filter(None, parts)),
         alt_text=alt_text_of(description),
         details=description.details or details_of(description),

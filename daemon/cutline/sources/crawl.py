@@ -13,7 +13,7 @@ from w3lib.url import canonicalize_url
 
 from cutline.errors import SourceError, explain_or_reraise
 from cutline.page.addresses import absolute
-from cutline.page.site import Placement, placements
+from cutline.page.site import Placement, placements, profile_of
 from cutline.page.snapshot import Snapshot
 from cutline.sources import politeness
 from cutline.sources.page import MAX_FILE_BYTES, OpenPage
@@ -28,7 +28,6 @@ _LINKS = {"a": "href", "area": "href", "frame": "src"}
 _LINKS_HELD_A_PAGE = 50
 # So many pages are read ahead, to learn which images the site repeats.
 _LOOKAHEAD = 8
-_LEAST_REPEATS, _LEAST_SHARE = 3, 0.4
 
 
 def crawl(start: str, most_pages: int, delay: float) -> Generator[Visit]:
@@ -107,8 +106,7 @@ def _with_site_profile(visits: Iterator[Visit]) -> Iterator[Visit]:
 
     def release() -> Visit:
         (url, page), own = held.popleft()
-        least = max(_LEAST_REPEATS, _LEAST_SHARE * pages)
-        site = {placement for placement in own if counts[placement] >= least}
+        site = profile_of({placement: counts[placement] for placement in own}, pages)
         return url, replace(page, site=site) if isinstance(page, OpenPage) else page
 
     for url, page in visits:

@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from tempfile import TemporaryDirectory
 
 import msgspec
 from playwright import sync_api
-from playwright.sync_api import Browser, Frame, Locator, Page, Playwright, Response, Route
+from playwright.sync_api import Browser, Frame, Locator, Page, Playwright, Request, Response, Route
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from cutline import folders
 from cutline.errors import SourceError
+from cutline.page.addresses import addresses_of, is_placeholder
 from cutline.page.markup import read_html
 from cutline.page.snapshot import Snapshot
 from cutline.sources.browsers import NO_CALLS_HOME, can_sandbox, environment_with
 from cutline.sources.guard import AddressGuard
-from cutline.sources.page import OpenPage, inline_image, is_html
-from cutline.sources.saved import SavedPage
+from cutline.sources.page import OpenPage, Resource, SavedPage, inline_image, is_html
 from cutline.sources.tunnel import guarded_proxy
 from cutline.sources.unread import refresh_target, why_not_type
 from cutline.urls import Login, origin_of, split_login
@@ -40,6 +41,17 @@ _OPEN_SHADOW_ROOTS = """{
   Element.prototype.attachShadow = function (init) {
     return attach.call(this, { ...init, mode: "open" });
   };
+}"""
+# Shows what holds nearly all of a page and is hidden, as it is until a script has run.
+_REVEAL = """(root) => {
+  const size = (element) => element.querySelectorAll("p, img, li").length;
+  const least = 0.9 * size(root);
+  for (let part = root; part; part = [...part.children].find((child) => size(child) > least)) {
+    const { display, visibility, opacity } = getComputedStyle(part);
+    if (display === "none") part.style.setProperty("display", "block", "important");
+    if (visibility !== "visible") part.style.setProperty("visibility", "visible", "important");
+    if (opacity === "0") part.style.setProperty("opacity", "1", "important");
+  }
 }"""
 _CLOSED_TEMPLATE = re.compile(r"""(\sshadowrootmode\s*=\s*["']?)closed""", re.I)
 
@@ -62,8 +74,9 @@ class Renderer(ExitStack):
             tab.goto(saved.url, wait_until="domcontentloaded", timeout=_NAVIGATION_MS)
             with suppress(BrowserTimeoutError):
                 tab.wait_for_load_state("load", timeout=_SETTLING_MS)
+            _root(tab.main_frame).evaluate(_REVEAL)
             snapshot = _collect(tab.main_frame)
-            yield OpenPage(snapshot, saved.image, partial(_screenshot, tab, snapshot))
+            yield replace(saved.opened(snapshot), screenshot=partial(_screenshot, tab, snapshot))
 
     @contextmanager
     def live(self, url: str) -> Iterator[OpenPage]:
@@ -89,7 +102,9 @@ class Renderer(ExitStack):
             tab.on("response", remember)
             snapshot, is_image = _visit(tab, url)
             asked = 0 if is_image and snapshot.pictures else None
-            yield OpenPage(snapshot, loaded, partial(_screenshot, tab, snapshot), asked)
+            yield OpenPage(
+                snapshot, loaded, screenshot=partial(_screenshot, tab, snapshot), asked=asked
+            )
 
     @contextmanager
     def _tab(self, proxy: str | None, login: Login | None = None) -> Iterator[Page]:
@@ -146,10 +161,26 @@ class _SavedPageServer:
                 html = _CLOSED_TEMPLATE.sub(r"\1open", self._saved.html)
                 route.fulfill(body=html.encode(), content_type="text/html; charset=utf-8")
             self._served = True
-        elif found := self._saved.resource(request.url):
+        elif found := self._saved.resource(request.url) or self._substitute(request):
             route.fulfill(body=found.content, content_type=found.media_type)
         else:
             route.abort()
+
+    def _substitute(self, request: Request) -> Resource | None:
+        """Another copy of an image, so that the page is laid out as it was. Only one is saved."""
+        others = self._copies.get(request.url, ()) if request.resource_type == "image" else ()
+        return next(filter(None, map(self._saved.resource, others)), None)
+
+    @cached_property
+    def _copies(self) -> dict[str, list[str]]:
+        with suppress(SourceError):  # The snapshot will meet the same limit.
+            page = read_html(self._saved.html, self._saved.url)
+            real = (
+                [url for url in addresses_of(page, picture) if not is_placeholder(url, picture)]
+                for picture in page.pictures
+            )
+            return {url: addresses for addresses in real for url in addresses}
+        return {}
 
 
 def _root(frame: Frame) -> Locator:

@@ -16,10 +16,14 @@ from cutline.sources.saved import PAGE_SUFFIXES
 from cutline.sources.unread import why_not_file
 from cutline.urls import without_login
 
-_WARC_SUFFIXES = (".warc", ".warc.gz")
+_WARC_SUFFIXES = (".warc", ".warc.gz", ".wacz")
 
 _MOST_KINDS_NAMED = 8
-_IMAGE = re.compile(r"\.(jpe?g|jfif|a?png|webp|avif|gif|svgz?|bmp|tiff?|ico)$", re.I)
+_IMAGE = re.compile(r"\.(jpe?g|jfif|a?png|webp|avif|gif|svgz?|bmp|tiff?|ico|hei[cf]|hif)$", re.I)
+# Hidden files, and what systems and file servers keep for themselves: thumbnails and deleted files.
+_UNSEEN = re.compile(
+    r"\.|(?:@eaDir|@__thumb|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|__MACOSX)$", re.I
+)
 # "Save page as" names the folder beside a page in the browser's language.
 _COMPANION = re.compile(
     r"[-_. ](files|Dateien|fichiers|archivos|arquivos|bestanden|file|pliki|filer|soubory)$"
@@ -34,6 +38,10 @@ class Source(Struct, frozen=True):
     offset: int | None = None
     """Of a record in a WARC file."""
     error: str | None = None
+    root: str | None = None
+    """The folder whose files a saved page may use, if not its own."""
+    site: frozenset[int] = frozenset()
+    """What its site's other pages tell: a `SiteProfile`."""
 
     @property
     def address(self) -> str:
@@ -54,7 +62,7 @@ def path_of(source: str) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100, since links are to stay as they are.
 
 
-def sources_in(given: str) -> Iterator[Source]:
+def sources_in(given: str, root: str | None = None) -> Iterator[Source]:
     name = without_login(as_unicode(given))
     if is_web_address(given):
         yield Source(name, given)
@@ -63,18 +71,20 @@ def sources_in(given: str) -> Iterator[Source]:
         path = path_of(given)
         path.stat()
         if path.is_dir():
-            yield from _in_folder(str(path) if given.startswith("file:") else given)
+            yield from _in_folder(
+                str(path) if given.startswith("file:") else given, root or str(path)
+            )
         elif is_archive(path):
             yield from _in_warc(name, path)
         else:
-            yield Source(name, str(path))
+            yield Source(name, str(path), root=root)
     except OSError as error:
         yield Source(name, error=(error.strerror or "cannot be read").lower())
     except (SourceError, ValueError) as error:
         yield Source(name, error=str(error))
 
 
-def _in_folder(given: str) -> Iterator[Source]:
+def _in_folder(given: str, root: str) -> Iterator[Source]:
     others: Counter[str] = Counter()
     if not (paths := list(_files_in(Path(given), others))):
         raise SourceError("the folder holds no saved page, image or WARC file")
@@ -86,12 +96,12 @@ def _in_folder(given: str) -> Iterator[Source]:
             ", ".join(kinds + ["and more"] * (len(others) > _MOST_KINDS_NAMED)),
         )
     for path in paths:
-        yield from sources_in(str(path))
+        yield from sources_in(str(path), root)
 
 
 def _files_in(folder: Path, others: Counter[str]) -> Iterator[Path]:
     """Also those whose pictures cannot be read, to be reported in their turn."""
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    entries = sorted(entry for entry in folder.iterdir() if not _UNSEEN.match(entry.name))
     pages = {entry.stem for entry in entries if entry.name.lower().endswith(PAGE_SUFFIXES)}
     for entry in entries:
         if not entry.is_dir():

@@ -12,8 +12,8 @@ from cutline.page.markup import read_html
 from cutline.page.snapshot import lone_image
 from cutline.sources.browsers import find_browser
 from cutline.sources.listing import is_archive, is_web_address, path_of
-from cutline.sources.page import OpenPage, is_html
-from cutline.sources.saved import PAGE_SUFFIXES, SavedPage, read_file, read_saved_page
+from cutline.sources.page import OpenPage, SavedPage, is_html
+from cutline.sources.saved import PAGE_SUFFIXES, read_file, read_saved_page
 from cutline.sources.unread import check_has_content, why_not_file
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ class Opener(ExitStack):
         super().__init__()
         self._render = render
 
-    def open(self, source: str) -> AbstractContextManager[OpenPage]:
+    def open(self, source: str, root: str | None = None) -> AbstractContextManager[OpenPage]:
+        """`root` is the folder whose files a saved page may use, if not its own."""
         if is_web_address(source):
             return self._open_url(source)
         path = path_of(source)
@@ -37,14 +38,14 @@ class Opener(ExitStack):
             raise SourceError("this is many pages; `cutline describe` takes folders and WARC files")
         if not path.name.lower().endswith(PAGE_SUFFIXES) and (image := _open_image(path)):
             return nullcontext(image)
-        return self._open_saved(read_saved_page(path))
+        return self._open_saved(read_saved_page(path, path_of(root) if root else path.parent))
 
     @contextmanager
     def _open_saved(self, saved: SavedPage) -> Iterator[OpenPage]:
         with (
             self._renderer.saved(saved)
             if self._renderer is not None
-            else nullcontext(OpenPage(read_html(saved.html, saved.url), saved.image))
+            else nullcontext(saved.opened(read_html(saved.html, saved.url)))
         ) as page:
             if not page.snapshot.pictures:
                 # A browser's snapshot holds no scripts.

@@ -1,21 +1,17 @@
 """Saved pages: HTML with the files in its folder, or an MHTML archive."""
 
-import email
-import email.policy
 import mimetypes
-import os
-import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from urllib.parse import urldefrag, urlsplit
-from urllib.request import url2pathname
 
+from isal import isal_zlib  # Twice as fast as zlib.
 from w3lib.encoding import html_to_unicode
 
 from cutline.errors import SourceError
-from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, inline_image
+from cutline.sources.mhtml import read_mhtml
+from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, Resource, SavedPage
+from cutline.sources.site_folder import SiteFolder
 from cutline.sources.unread import why_not_type
 
 _ARCHIVE_SUFFIXES = (".mhtml", ".mht")
@@ -23,26 +19,6 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".html.gz", ".htm.gz", *_ARCHIVE_SUF
 
 _GZIP_START = b"\x1f\x8b"
 _PACKED_BYTES_A_STEP = 4096
-# A browser loads nothing from a cid: address, so an archive's parts get one that it will ask for.
-_PARTS = "https://parts.invalid/"
-
-
-@dataclass(frozen=True)
-class Resource:
-    content: bytes
-    media_type: str
-
-
-@dataclass(frozen=True)
-class SavedPage:
-    url: str
-    html: str
-    resource: Callable[[str], Resource | None]
-    """What was saved with the page. Nothing else may be read for it."""
-
-    def image(self, picture: int, url: str) -> bytes | None:
-        found = self.resource(url)
-        return found.content if found else inline_image(url)
 
 
 def read_file(path: Path) -> bytes:
@@ -57,7 +33,7 @@ def read_file(path: Path) -> bytes:
     if content.startswith(_GZIP_START):
         try:
             content = _unpacked(content)
-        except zlib.error as error:
+        except (EOFError, isal_zlib.error) as error:  # type: ignore[misc]
             raise SourceError("not a whole gzip file") from error
     if not content:
         raise SourceError("the file is empty")
@@ -65,15 +41,15 @@ def read_file(path: Path) -> bytes:
 
 
 def _unpacked(packed: bytes) -> bytes:
-    """Stops just past the limit, however much the file would unpack to. Raises zlib.error."""
+    """Stops just past the limit, however much the file would unpack to."""
     content, start = bytearray(), 0
     while packed.startswith(_GZIP_START, start):
-        member = zlib.decompressobj(wbits=31)
+        member = isal_zlib.decompressobj(wbits=31)
         # In pieces, since zlib copies all that it is given beyond a member's end.
         while not member.eof:
             piece = packed[start : start + _PACKED_BYTES_A_STEP]
             if not piece:
-                raise zlib.error("the file is cut short")
+                raise EOFError
             content += member.decompress(piece)
             if len(content) > MAX_FILE_BYTES:
                 raise SourceError(TOO_LARGE)
@@ -81,49 +57,26 @@ def _unpacked(packed: bytes) -> bytes:
     return bytes(content)
 
 
-def read_saved_page(path: Path) -> SavedPage:
+def read_saved_page(path: Path, root: Path) -> SavedPage:
     content = read_file(path)
     if path.name.lower().endswith(_ARCHIVE_SUFFIXES):
-        return _read_archive(content)
+        return read_mhtml(content)
     if content.startswith(b"%PDF-"):  # wget names a download after its link.
         raise SourceError(why_not_type("application/pdf"))
     folder = path.parent.resolve()
+    if not folder.is_relative_to(root := root.resolve()):
+        raise SourceError(f"it does not lie in the root folder, {root}")
     _, html = html_to_unicode(None, content)
-    return SavedPage((folder / path.name).as_uri(), html, partial(_file_in, folder))
+    files = SiteFolder(root, folder)
+    return SavedPage(
+        (folder / path.name).as_uri(), html, partial(_resource, files), files.locate, files.may_hold
+    )
 
 
-def _file_in(folder: Path, url: str) -> Resource | None:
-    if not url.startswith("file:///"):
-        return None
-    try:
-        name = os.path.normpath(url2pathname(urlsplit(url).path))
-        # Checked as written before it is touched, and again once links are followed.
-        if not name.startswith(str(folder)):
-            return None
-        path = Path(name)
-        if path.is_file() and path.resolve().is_relative_to(folder):
-            return Resource(read_file(path), mimetypes.guess_type(path)[0] or "")
-    except SourceError, OSError, ValueError:
-        pass  # An unreadable neighbour is the same to the page as a missing one.
+def _resource(files: SiteFolder, url: str) -> Resource | None:
+    # An unreadable neighbour is the same to the page as a missing one.
+    with suppress(SourceError):
+        if path := files.path_for(url):
+            name = path.name.partition("?")[0]
+            return Resource(read_file(path), mimetypes.guess_type(name)[0] or "")
     return None
-
-
-def _read_archive(content: bytes) -> SavedPage:
-    resources: dict[str, Resource] = {}
-    page: tuple[str, str] | None = None
-    for part in email.message_from_bytes(content, policy=email.policy.compat32).walk():
-        body = part.get_payload(decode=True)
-        if not isinstance(body, bytes):
-            continue
-        media_type = part.get_content_type()
-        location = "".join(str(part.get("Content-Location", "")).split()).replace("cid:", _PARTS)
-        if media_type in ("text/html", "text/css"):
-            text = html_to_unicode(str(part["Content-Type"]), body)[1].replace("cid:", _PARTS)
-            if page is None and media_type == "text/html":
-                page = (location if location.startswith("http") else _PARTS, text)
-            body, media_type = text.encode(), f"{media_type}; charset=utf-8"
-        content_id = _PARTS + str(part.get("Content-ID", "")).strip("<>")
-        resources[location] = resources[content_id] = Resource(body, media_type)
-    if page is None:
-        raise SourceError("this MHTML file holds no HTML page")
-    return SavedPage(*page, lambda url: resources.get(urldefrag(url).url))

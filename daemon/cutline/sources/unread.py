@@ -9,9 +9,9 @@ from cutline.page.addresses import absolute
 from cutline.page.snapshot import TEXT, Node, Snapshot
 
 _ADVICE = {
-    "convert it to JPEG or PNG": "heic heif hif jxl jp2 psd eps dng cr2 cr3 nef arw orf raf rw2",
+    "convert it to JPEG or PNG": "jxl jp2 psd eps dng cr2 cr3 nef arw orf raf rw2",
     "export its images, or save it as HTML": "pdf doc docx ppt pptx odt odp epub webarchive",
-    "unpack it, and give the folder": "wacz zip maff tar tgz tar.gz warc.zst 7z rar",
+    "unpack it, and give the folder": "zip maff tar tgz tar.gz warc.zst 7z rar",
 }
 _REFRESH = re.compile(r"""\s*+([0-9]{1,9})[0-9.]*+[\s;,]++(?:url\s*+=\s*+)?['"]?([^'"]+)""", re.I)
 # A later refresh is a page's way of staying current, or of ending a visit.

@@ -5,17 +5,20 @@ import io
 import mmap
 import re
 import shutil
+import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import closing, contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import UTC, datetime
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from w3lib.encoding import html_to_unicode
-from w3lib.url import safe_url_string
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import BufferedReader
 
@@ -23,9 +26,12 @@ from cutline.errors import SourceError
 from cutline.page.addresses import absolute
 from cutline.page.markup import read_html
 from cutline.sources.page import MAX_FILE_BYTES, TOO_LARGE, OpenPage, inline_image, is_html
+from cutline.urls import escaped
 
 _RECORD_START = re.compile(rb"\x1f\x8b\x08|WARC/[01]\.\d+\r?\n")
 _MOST_HOPS = 10
+_PLAIN = ("", "identity", "none")
+_ZSTD_START = b"\x28\xb5\x2f\xfd"
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,18 @@ class Listed:
     offset: int
     url: str | None
     """None where the file is damaged."""
+
+
+@dataclass(frozen=True)
+class Capture:
+    time: float
+    offset: int
+    pointer: str | None = None
+    """The address or digest that a redirect or a revisit points to."""
+
+    def distance_from(self, page: Capture) -> tuple[float, bool, int]:
+        """Within one second, a crawler fetches a page's images after it."""
+        return abs(self.time - page.time), self.offset < page.offset, abs(self.offset - page.offset)
 
 
 def open_archive(path: Path) -> Archive:
@@ -48,43 +66,53 @@ def open_archive(path: Path) -> Archive:
 def _cached_archive(path: Path, size: int, changed: int) -> Archive:
     if not size:
         raise SourceError("the file is empty")
-    return Archive(path.open("rb"))
+    is_package = path.suffix.lower() == ".wacz"
+    return Archive(_joined(path) if is_package else path.open("rb"))
 
 
 class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         self.pages: list[Listed] = []
         self._file = file
-        self._bodies: dict[str, int] = {}
-        """Offsets by address, and by digest."""
-        self._pointers: dict[str, str] = {}
-        """Redirects, and records that only say that they repeat another."""
+        self._captures: defaultdict[str, list[Capture]] = defaultdict(list)
+        """By address, and by digest."""
+        self._times: dict[int, float] = {}
+        """Of the pages."""
         if self._is_packed_whole():
             self._file = _unpacked(file)
         self._read_through()
 
     def page(self, offset: int) -> OpenPage:
         url, media_type, body = self._read(offset)
-        return OpenPage(read_html(html_to_unicode(media_type, body)[1], url), self._image)
+        snapshot = read_html(html_to_unicode(media_type, body)[1], url)
+        return OpenPage(snapshot, partial(self._image, Capture(self._times[offset], offset)))
 
-    def _image(self, picture: int, url: str) -> bytes | None:
+    def _image(self, page: Capture, picture: int, url: str) -> bytes | None:
+        """As it was captured nearest to its page."""
         if url.startswith("data:"):
             return inline_image(url)
-        key = _key(url)
+        key, passed = escaped(url), set[Capture]()
         for _ in range(_MOST_HOPS):
-            if key in self._bodies:
-                with suppress(SourceError):
-                    return self._read(self._bodies[key])[2]
-            if not (key := self._pointers.get(key, "")):
+            left = (one for one in self._captures.get(key, ()) if one not in passed)
+            if not (nearest := min(left, key=lambda one: one.distance_from(page), default=None)):
                 break
+            passed.add(nearest)
+            if nearest.pointer is not None:
+                key = nearest.pointer if nearest.pointer in self._captures else key
+                continue
+            with suppress(SourceError):
+                return self._read(nearest.offset)[2]
         return None
 
     def _read(self, offset: int) -> tuple[str, str, bytes]:
         with self._records_from(offset) as records:
             record = next(records)
+            encoding = _header(record, "Content-Encoding").lower().removeprefix("x-")
             body = record.content_stream().read(MAX_FILE_BYTES + 1)
-        encoding = _header(record, "Content-Encoding").lower().removeprefix("x-")
-        if encoding not in ("", "identity", "none", *BufferedReader.get_supported_decompressors()):
+            # Some crawlers store the body unpacked, and leave the header as it was.
+            if encoding == "zstd" and body.startswith(_ZSTD_START):
+                body = zstd.ZstdFile(io.BytesIO(body)).read(MAX_FILE_BYTES + 1)
+        if encoding not in (*_PLAIN, "zstd", *BufferedReader.get_supported_decompressors()):
             raise SourceError(f"it is compressed with {encoding}, which Cutline cannot unpack")
         if len(body) > MAX_FILE_BYTES:
             raise SourceError(TOO_LARGE)
@@ -113,16 +141,21 @@ class Archive:
                 raise EOFError
         url, field = _address(record), record.rec_headers.get_header
         status = record.http_headers.get_statuscode() if record.http_headers else "200"
-        digest = field("WARC-Payload-Digest", "")
+        digest, time = field("WARC-Payload-Digest", ""), _seconds(field("WARC-Date", ""))
+        captures = self._captures[escaped(url)]
         if status.startswith("3") and (target := _header(record, "Location")):
-            self._pointers[_key(url)] = _key(absolute(url, target))
+            captures.append(Capture(time, offset, escaped(absolute(url, target))))
         elif record.rec_type == "revisit":
-            earlier = field("WARC-Refers-To-Target-URI")
-            self._pointers[_key(url)] = _key(earlier.strip("<>")) if earlier else digest
+            earlier = escaped(field("WARC-Refers-To-Target-URI", url).strip("<>"))
+            is_by_digest = digest in self._captures or earlier == escaped(url)
+            captures.append(Capture(time, offset, digest if is_by_digest else earlier))
         elif record.rec_type in ("response", "resource") and status == "200" and url:
-            self._bodies[_key(url)] = self._bodies[digest or _key(url)] = offset
+            captures.append(Capture(time, offset))
+            if digest:
+                self._captures[digest] = [Capture(time, offset)]
             if is_html(_header(record, "Content-Type")):
                 self.pages.append(Listed(offset, url))
+                self._times[offset] = time
         return max(int(records.offset), offset + 1)
 
     def _is_packed_whole(self) -> bool:
@@ -153,16 +186,31 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
     return plain
 
 
+def _joined(package: Path) -> IO[bytes]:
+    """The WARC files of a WACZ file, one after another."""
+    joined = TemporaryFile()  # noqa: SIM115
+    try:
+        with zipfile.ZipFile(package) as parts:
+            for name in sorted(parts.namelist()):
+                if name.startswith("archive/") and name.endswith((".warc", ".warc.gz")):
+                    shutil.copyfileobj(parts.open(name), joined)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise SourceError("not a whole WACZ file") from error
+    if not joined.tell():
+        raise SourceError("this WACZ file holds no WARC file")
+    joined.flush()
+    return joined
+
+
+def _seconds(date: str) -> float:
+    with suppress(ValueError):
+        return datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
+    return 0
+
+
 def _address(record: Any) -> str:
     return str(record.rec_headers.get_header("WARC-Target-URI", ""))
 
 
 def _header(record: Any, name: str) -> str:
     return str((record.http_headers or record.rec_headers).get_header(name, ""))
-
-
-def _key(url: str) -> str:
-    """A page may write a space or an umlaut where the crawler wrote its escape."""
-    with suppress(ValueError):
-        return safe_url_string(url.partition("#")[0])
-    return url

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import ssl
 import string
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,7 +11,9 @@ from functools import cached_property
 from urllib.parse import quote, urljoin, urlsplit
 
 import aiohttp
+import truststore
 from w3lib.encoding import html_to_unicode
+from yarl import URL
 
 from cutline.errors import SourceError
 from cutline.page.markup import read_html
@@ -24,6 +27,9 @@ USER_AGENT = "Cutline"
 
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
 _MOST_REDIRECTS = 10
+_LONGEST_HEADER = 256 * 1024  # As in Chromium.
+# What a browser leaves as it is written.
+_UNESCAPED = "".join(set(string.punctuation) - set('"<>'))
 
 
 class StatusError(SourceError):
@@ -77,9 +83,12 @@ class Fetcher(ExitStack):
 
     async def _open_sessions(self) -> list[aiohttp.ClientSession]:
         """A guarded one, and one for the user's own proxy."""
+        certificates = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return [
             aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(socket_factory=factory),
+                connector=aiohttp.TCPConnector(socket_factory=factory, ssl=certificates),
+                max_line_size=_LONGEST_HEADER,
+                max_field_size=_LONGEST_HEADER,
                 timeout=_TIMEOUT,
                 headers={"User-Agent": USER_AGENT},
             )
@@ -99,7 +108,7 @@ class Fetcher(ExitStack):
         if login is None and self._login and self._login.is_for(url):
             login = self._login
         async with self._sessions[proxy is not None].get(
-            url,
+            _as_sent(url),
             headers={"Authorization": login.header} if login else {},
             proxy=proxy.geturl() if proxy else None,
             allow_redirects=False,
@@ -117,6 +126,14 @@ class Fetcher(ExitStack):
                     raise SourceError(TOO_LARGE)
             tags = tuple(response.headers.getall("X-Robots-Tag", ()))
             return Answer(url, response.headers.get("Content-Type", ""), bytes(body), tags)
+
+
+def _as_sent(url: str) -> URL:
+    """With its escapes untouched, since a signature may cover them."""
+    parts = urlsplit(url)
+    path = urlsplit(urljoin(url, parts.path)).path if "/." in parts.path else parts.path
+    target = quote(f"{path or '/'}{'?' * bool(parts.query)}{parts.query}", _UNESCAPED)
+    return URL(f"{URL(url).origin()}{target}", encoded=True)
 
 
 def follow_refreshes(url: str, fetch: Callable[[str], Answer]) -> Answer:

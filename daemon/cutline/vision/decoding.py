@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageCms, ImageStat, UnidentifiedImageError
 from cutline.arrays import Floats
 from cutline.errors import UnreadableImageError
 from cutline.vision.formats import open_image, without_warnings
+from cutline.vision.metadata import description_in
 
 WORKING_SIDE = 448
 """Images are reduced to this many pixels a side at most, twice what the models see."""
@@ -18,6 +19,9 @@ DETAILED_SIDE = 1600
 
 _FRAMES_TRIED = 24
 _FLAT = 2.0
+_END_OF_JPEG, _MISSING_GREY = b"\xff\xd9", 128
+# Less of a picture might be taken for another.
+_LEAST_LEFT = 0.7
 _WHITE, _DARK = (255, 255, 255), (32, 32, 32)
 _PIXELS_A_STRIP = 1 << 21
 # What sets an image of each EXIF orientation upright.
@@ -40,6 +44,8 @@ class Decoded:
     animated: bool
     elongation: float
     """The file's longer side over its shorter."""
+    embedded: str | None
+    """The description that the file holds."""
 
     @property
     def is_blank(self) -> bool:
@@ -49,8 +55,7 @@ class Decoded:
 @without_warnings()
 def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     try:
-        source = open_image(content, side)
-        source.draft(None, (side, side))
+        source = _loaded(content, side)
         # The further frames of a TIFF or a camera's MPO are pages and previews.
         may_move = source.format in ("GIF", "PNG", "WEBP", "AVIF")
         animated = may_move and getattr(source, "is_animated", False)
@@ -70,9 +75,28 @@ def decode(content: bytes, side: int = WORKING_SIDE) -> Decoded:
     return decoded
 
 
+def _loaded(content: bytes, side: int) -> Image.Image:
+    source = open_image(content, side)
+    source.draft(None, (side, side))
+    try:
+        source.load()
+    except OSError:
+        if source.format not in ("JPEG", "MPO"):
+            raise
+        # Told that the file ends here, the decoder leaves the missing rows grey.
+        source = open_image(content + _END_OF_JPEG, side)
+        source.draft(None, (side, side))
+        rows = np.asarray(source.convert("L").resize((16, source.height)))
+        height = len(np.trim_zeros((rows != _MISSING_GREY).any(axis=1), "b"))
+        if height < _LEAST_LEFT * source.height:
+            raise
+        return source.crop((0, 0, source.width, height))
+    return source
+
+
 def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
     source.load()
-    elongation = max(source.size) / min(source.size)
+    elongation, embedded = max(source.size) / min(source.size), description_in(source)
     # Each side shrinks by itself if need be, so that a long strip keeps some height.
     scale = min(longest / max(source.size), 1)
     width, height = (max(round(side * scale), min(side, longest // 4)) for side in source.size)
@@ -84,11 +108,13 @@ def _flatten(source: Image.Image, longest: int, *, animated: bool) -> Decoded:
     opaque = image if opacity is None else image.convert("RGB")
     colour = _in_srgb(opaque, source.info.get("icc_profile"))
     if opacity is None:
-        return Decoded(colour, None, animated, elongation)
+        return Decoded(colour, None, animated, elongation, embedded)
     # The page's own background is unknown here. A white drawing was made for a dark one.
     is_white = opacity.getbbox() and ImageStat.Stat(colour.convert("L"), opacity).mean[0] > 235
     background = Image.new("RGB", colour.size, _DARK if is_white else _WHITE)
-    return Decoded(Image.composite(colour, background, opacity), opacity, animated, elongation)
+    return Decoded(
+        Image.composite(colour, background, opacity), opacity, animated, elongation, embedded
+    )
 
 
 def _shrunk(source: Image.Image, width: int, height: int) -> Image.Image:

@@ -14,6 +14,7 @@ from cutline.vision.svg import rasterise
 MAX_PIXELS = 120_000_000
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "ICO")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _SVG_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:<!--.*?-->\s*+|<[?!](?!--)[^<]*+)*+<svg\b", re.S)
 # Editors put licences and entities before the drawing.
 _LONGEST_PROLOGUE = 1 << 14
@@ -42,9 +43,14 @@ def _is_svg(content: bytes) -> bool:
 def open_image(content: bytes, side: int) -> Image.Image:
     if _is_svg(content):
         content = rasterise(content, side)
+    is_heif = content[4:8] == b"ftyp" and content[8:12] in _HEIF_BRANDS
+    if is_heif:
+        import pi_heif
+
+        pi_heif.register_heif_opener()
     too_large = UnreadableImageError(f"image has more than {MAX_PIXELS // 10**6} megapixels")
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = Image.open(io.BytesIO(content), formats=_FORMATS + ("HEIF",) * is_heif)
     except Image.DecompressionBombError as error:
         raise too_large from error
     if image.width * image.height > MAX_PIXELS:

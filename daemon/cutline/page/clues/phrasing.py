@@ -8,7 +8,6 @@ from cutline.clues import Clues
 from cutline.page.candidates import Candidate
 from cutline.page.layout import OPENING
 from cutline.page.passages import FIGURE_NUMBER
-from cutline.page.referring import references_in
 from cutline.page.words import any_of
 
 CLUES: Clues[Candidate] = Clues()
@@ -16,9 +15,10 @@ clue = CLUES.add
 
 _POINTING = re.compile(any_of("captions", "pointing"))
 _OPPOSITE = {"above": "below", "below": "above", "left": "right", "right": "left", "over": "here"}
-_DIRECTION = re.compile("|".join(_OPPOSITE))
 _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 _LETTER = re.compile(r"[^\W\d_]")
+_BYLINE = re.compile(rf"(?i:{any_of('captions', 'by')}) [A-ZÀ-Þ]\w+ [A-ZÀ-Þ][\w-]+(?:$|,| \d)")
+_RUNNING_TIME = re.compile(r"\d:\d\d ?min\b|\| \d\d?:\d\d$", re.I)
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?€")
 
 
@@ -52,13 +52,15 @@ def points_inside(c: Candidate) -> float:
 
 @clue("points at the image")
 def points_here(c: Candidate) -> float:
-    text = c.passage.text[:200]
-    if not _DIRECTION.search(text.lower()):
-        return 0
+    if c.passage.meant is not None:
+        return c.image in c.passage.meant
     side = c.bearing or ("below" if c.passage.root > c.image.node else "above")
-    opening = text.partition(":")[0].lower()
-    pointed = {opening, *(reference.bearing for reference in references_in(text))}
-    return _OPPOSITE[side] in pointed
+    return c.passage.text[:7].lower().startswith(f"{_OPPOSITE[side]}:")
+
+
+@clue("points at another image")
+def points_elsewhere(c: Candidate) -> float:
+    return c.passage.meant is not None and c.image not in c.passage.meant
 
 
 @clue("leads into what follows")
@@ -72,9 +74,22 @@ def numeric(c: Candidate) -> float:
     return len(text) < 40 and len(_LETTER.findall(text)) < len(text) / 2
 
 
+@clue("a byline")
+def byline(c: Candidate) -> float:
+    return _BYLINE.match(c.passage.text) is not None and len(c.passage.text) < 80
+
+
+@clue("has a running time")
+def running_time(c: Candidate) -> float:
+    return not c.passage.marked and _RUNNING_TIME.search(c.passage.text[-20:]) is not None
+
+
 @clue("a price")
 def price(c: Candidate) -> float:
-    return len(c.passage.text) < 30 and _PRICE.search(c.passage.text) is not None
+    text = c.passage.text
+    # In a caption, a price among words is a remark.
+    is_remark = c.passage.marked and len(_LONG_WORD.findall(text)) > 1
+    return len(text) < 30 and not is_remark and _PRICE.search(text) is not None
 
 
 @clue("repeats the alt text")

@@ -4,7 +4,8 @@ from itertools import islice
 
 from cutline.clues import Clues
 from cutline.page import marks
-from cutline.page.candidates import Candidate, aria_targets, link_away
+from cutline.page.candidates import Candidate, aria_targets
+from cutline.page.teasers import link_away
 
 CLUES: Clues[Candidate] = Clues()
 clue = CLUES.add
@@ -34,6 +35,27 @@ def same_figure(c: Candidate) -> float:
 def outside_figure(c: Candidate) -> float:
     figure = c.layout.tree.enclosing(c.image.node, marks.FIGURE)
     return figure is not None and figure > c.holder
+
+
+@clue("the caption of a table or a listing")
+def of_something_else(c: Candidate) -> float:
+    tree, node = c.layout.tree, c.passage.main.main
+    if tree.inherited_marks(c.holder) & marks.FIGURE or not (
+        c.passage.marked or c.marks & marks.FIGURE
+    ):
+        return False
+    own = range(branch := tree.branch(c.holder, node), tree.ends[branch])
+    tags = {node.tag for node in tree.nodes[own.start : min(own.stop, own.start + 4 * _NEARBY)]}
+    return not tags.isdisjoint(("table", "pre", "blockquote", "iframe"))
+
+
+@clue("part of a media player")
+def player_text(c: Candidate) -> float:
+    tree = c.layout.tree
+    if c.passage.marked or c.passage.credit:
+        return False
+    parts = range(c.holder, tree.ends[c.holder] if tree.ends[c.holder] - c.holder < _NEARBY else 0)
+    return bool(c.marks & marks.PLAYER) or any(tree.marks(part) & marks.PLAYER for part in parts)
 
 
 @clue("named by ARIA")
@@ -149,4 +171,4 @@ def _table_place(c: Candidate, node: int) -> tuple[int, int]:
 
 @clue("")
 def content_image(c: Candidate) -> float:
-    return min(c.layout.content_odds[c.image.number], 2) / 2
+    return max(min(c.layout.content_odds[c.image.number], 2), -2) / 2
