@@ -50,6 +50,7 @@ CASES = [
         "Build it as shown below, in order.",
         [],
     ),
+    ("{a}<p>@</p>", "On the left is the mayor, with her dog.", []),
     ("{a}<p>@</p>", "The third image shows the damage.", []),
 ]
 
@@ -83,6 +84,9 @@ TRIO, SQUARE = (
         (REVERSED, "The right-hand photo shows our barn.", [0]),
         (TRIO, "The middle image is of the old weir.", [1]),
         (SQUARE, "In the bottom left photo the wheel still turns.", [2]),
+        (TRIO, "The first photo from the right shows our barn.", [2]),
+        (PAIR, "On the right is our barn.", [1]),
+        (TRIO, "The one in the middle shows the weir.", [1]),
         (PAIR, "The left photo shows the weir, and the right photo the barn.", [0, 1]),
     ],
 )

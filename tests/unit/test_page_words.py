@@ -42,6 +42,12 @@ from cutline.page.referring import references_in
         ("قوارب عند الفجر (الأناضول)", "قوارب عند الفجر", "الأناضول"),
         ("새벽에 배들이 떠 있다. 김민수 기자", "새벽에 배들이 떠 있다.", "김민수 기자"),
         ("清晨的港口。新华社记者 王明 摄", "清晨的港口。", "新华社记者 王明 摄"),
+        ("Boats at dawn. Ana Silva for The Post", "Boats at dawn.", "Ana Silva for The Post"),
+        ("Boten bij dageraad. Beeld Ana Silva", "Boten bij dageraad.", "Beeld Ana Silva"),
+        ("Barche all’alba (foto Ansa)", "Barche all’alba", "foto Ansa"),
+        ("Ana Silva / Hafenblatt", "", "Ana Silva / Hafenblatt"),
+        ("(Ana Silva/AP) Boats lie at anchor.", "Boats lie at anchor.", "Ana Silva/AP"),
+        ("© Ana Silva | Boats lie at anchor", "Boats lie at anchor", "Ana Silva"),
         ("ana77/E+/Getty Images", "", "ana77/E+/Getty Images"),
         *(
             (text, text, "")
@@ -53,6 +59,10 @@ from cutline.page.referring import references_in
                 "The harbour at dawn. (File photo)",
                 "The harbour at dawn (Lisbon)",
                 "AC/DC",
+                "A poster. Vote for Pedro",
+                "Oil Paints for Beginners",
+                "The film’s poster. Picture Perfect",
+                "(Top Left) Boats lie at anchor.",
                 "A live show by AC/DC",
                 "The winners. Ana Silva and Bo Lee.",
                 "The harbour. Lisbon, 1923",

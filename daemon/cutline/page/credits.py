@@ -25,6 +25,13 @@ _AFTER_NAME = re.compile(rf"(?<=.){any_of('captions', 'after_credit')}$")
 _REMARK = re.compile(
     rf"\(?{any_of('captions', 'credit')}\)?|{any_of('captions', 'pointing')}", re.I
 )
+_BARE_LABEL = re.compile(rf"(?i:{any_of('captions', 'credit')})[ -]+(?=[A-ZÀ-Þ])")
+_FOR = rf" (?i:{any_of('captions', 'works_for')}) "
+_WORD_OF_NAME = r"[A-ZÀ-Þ][\w.'’-]++"
+_PERSON_AND_OUTLET = re.compile(
+    rf"{_WORD_OF_NAME}(?: {_WORD_OF_NAME}){{1,2}}(?: ?/ ?|{_FOR})[A-ZÀ-Þ«]"
+)
+_FIRST_PART = re.compile(r"[(\[][^()\[\]]{2,80}[)\]] |.{2,80}?\w{3}(?:\.| [|–—]) ")
 _PARTICLE = re.compile(any_of("captions", "particles"))
 # A full stop after an initial or a short title ends no sentence.
 _SENTENCE_END = re.compile(r"(?:(?:(?<!\b\w)(?<!\b[A-Z][a-z])\.|[!?。])[\"”“»’)]*|[\"”»])\s*$")
@@ -62,6 +69,8 @@ _WEIGHTS = {
     "agency": 4.0,
     "closing_label": 4.0,
     "names_with_slash": 1.8,
+    "person_and_outlet": 1.0,
+    "bare_label": 1.0,
     "after_sentence": 2.5,
     "after_separator": 1.5,
     "all_there_is": 0.5,
@@ -82,7 +91,7 @@ _WEIGHTS = {
 def split_credit(
     text: str, settings: Mapping[int, Setting] | None = None, earlier: str = ""
 ) -> tuple[str, str]:
-    """A caption's own words, and the credit at its end.
+    """A caption's own words, and the credit at its end or its start.
 
     `settings` are by the places where an element starts, and `earlier` is the line before.
     """
@@ -92,7 +101,17 @@ def split_credit(
     for start, ending in _endings(text, settings or {}, earlier):
         if (odds := log_odds(CLUES.measure(ending), _WEIGHTS)) > least:
             best, least = (text[:start].strip(_EDGES), bare_credit(ending.text)), odds
-    return best or (text.strip(_EDGES), "")
+    return best or _split_opening(text) or (text.strip(_EDGES), "")
+
+
+def _split_opening(text: str) -> tuple[str, str] | None:
+    """A credit seldom comes first, so there it must name an outlet or bear a ©."""
+    first = _FIRST_PART.match(text) if text[0] in "([" or _LABEL.match(text) else None
+    if not first or not text[first.end() : first.end() + 1].isupper():
+        return None
+    credit = bare_credit(first[0].strip(". "))
+    is_sure = "©" in first[0] or _PERSON_AND_OUTLET.match(credit) or _AGENCY.search(credit)
+    return (text[first.end() :], credit) if is_sure and not _count_plain(credit.split()) else None
 
 
 def bare_credit(credit: str) -> str:
@@ -124,6 +143,7 @@ def _endings(
     if (
         earlier
         or text[:1] in _CLOSERS
+        or (not names and _PERSON_AND_OUTLET.match(text))
         or (not names and (_AGENCY.search(text, len(text) - 30) or _AFTER_NAME.search(text[-30:])))
     ):
         starts.add(0)
@@ -145,7 +165,8 @@ def _labels(text: str, earliest: int) -> Iterator[int]:
         elif not before:
             # "Photo: the harbour at dawn in winter" is a caption.
             words = bare_credit(text).split()
-            if "©" in text or _count_plain(words) <= max(_MOST_PLAIN_WORDS, len(words) / 2):
+            most = max(_MOST_PLAIN_WORDS, len(words) / 2)
+            if ("©" in text or _count_plain(words) <= most) and not _split_opening(text):
                 yield start
         elif _AGENCY.fullmatch(before.rpartition(" ")[2].rpartition("/")[2]):
             continue  # "Getty Images via".
@@ -187,6 +208,18 @@ def closing_label(e: Ending) -> float:
 @clue()
 def names_with_slash(e: Ending) -> float:
     return not e.is_labelled and "/" in e.text.strip("/") and "//" not in e.text
+
+
+@clue()
+def person_and_outlet(e: Ending) -> float:
+    return not e.is_labelled and _PERSON_AND_OUTLET.match(e.text) is not None
+
+
+@clue()
+def bare_label(e: Ending) -> float:
+    """As in "Photo Ann Roe", but not "Picture Perfect"."""
+    found = None if e.is_labelled else _BARE_LABEL.match(e.text)
+    return found is not None and " " in e.text[found.end() :]
 
 
 @clue()
@@ -240,7 +273,7 @@ def caseless_name(e: Ending) -> float:
 def plain_words(e: Ending) -> float:
     if e.is_labelled:
         return 0
-    words = e.text.split()[: -1 if closing_label(e) else None]
+    words = e.text.split()[bool(_BARE_LABEL.match(e.text)) : -1 if closing_label(e) else None]
     if unicodedata.category(e.text[0]) == "Lo":
         return max(len(words) - 3, len(e.text) // 20, 0)
     # The name before an agency is a user's.

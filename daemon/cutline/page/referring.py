@@ -56,7 +56,8 @@ _LEFT_OR_RIGHT = r"(?:left|right)\b(?! \w)"
 _NOUN_PHRASE = re.compile(
     rf"(?:\b(?P<determiner>the|this|these|both) (?P<before>(?:{_MODIFIER}[ -]){{0,3}})"
     rf"(?:{_ANY_MODIFIER} ){{0,2}}?)?"
-    rf"\b{_PICTURE}(?P<plural>s)?\b(?P<after>(?:,? (?:and |{_SHOWN} )?{_WHERE}){{0,2}})",
+    rf"\b{_PICTURE}(?P<plural>s)?\b(?P<counted> from (?:the )?(?:left|right)\b)?"
+    rf"(?P<after>(?:,? (?:and |{_SHOWN} )?{_WHERE}){{0,2}})",
     re.I,
 )
 # "Pictured left", "shown above, right".
@@ -69,6 +70,12 @@ _SHOWN_PHRASE = re.compile(
 _BARE_PLACE = re.compile(
     rf"\b{PLACE} row(?:, {PLACE}\b(?: from (?:the )?(?:left|right))?)"
     r"|(?<=\()(?:see )?(?:above|below)(?:,? (?:left|right))?(?=\))",
+    re.I,
+)
+# "On the right is our barn", "The one in the middle shows".
+_OPENING_PLACE = re.compile(
+    r"(?:^|(?<=[.;] ))(?:the one )?(?:on the (left|right)|in the (middle))"
+    rf"(?=[,:]| (?:is|are|you|we) | {any_of('deixis', 'shows')}\b)",
     re.I,
 )
 _NUMBER = r"(?:[A-Z]\.?)?\d+(?:[.\-]\d+)*"
@@ -89,6 +96,7 @@ _QUALIFIED = re.compile(r" (?:of|ever|for|that|to)\b", re.I)
 _TRIGGERS = openings(WORDS["deixis"]["numbered"])
 _PICTURE_TRIGGERS = openings(WORDS["deixis"]["pictures"])
 _OTHER_TRIGGERS = openings(WORDS["deixis"]["shown"]) | {" row,", "above", "below"}
+_OTHER_TRIGGERS |= {"on the left", "on the right", "in the middle"}
 _AS_PLACE = {"above": "top", "below": "bottom"}
 _AS_BEARING: dict[str, Bearing] = {"top": "above", "bottom": "below"}
 
@@ -160,6 +168,7 @@ def _noun_phrases(text: str) -> Iterator[Reference]:
     for found in _NOUN_PHRASE.finditer(text):
         before, after = found["before"] or "", found["after"]
         bearing, places = _directions(before, after)
+        places += (found["counted"] or "") if places else ""
         start, end = found.span()
         is_qualified = _QUALIFIED.match(text, end)
         is_introduced = _INTRODUCED.search(text, max(start - 5, 0), start) and not is_qualified
@@ -185,6 +194,9 @@ def _other_phrases(text: str) -> Iterator[Reference]:
         bearing, places = _directions("", found["after"])
         strength = 0.8 if is_vague else 0.95
         yield Reference(*found.span(), strength, bearing, places, adjacent=is_vague)
+    for found in _OPENING_PLACE.finditer(text):
+        # Beside a single image these words point into it, so they have no bearing.
+        yield Reference(*found.span(), 0.85, places=found[1] or found[2], adjacent=True)
     for found in _BARE_PLACE.finditer(text):
         if " row" in found[0].lower():
             yield Reference(*found.span(), 0.85, places=found[0])
