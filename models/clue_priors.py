@@ -62,6 +62,7 @@ FIRST_LOOK = {
     "lead_in": -2.0,
     "numeric": -2.0,
     "byline": -5.0,
+    "site_notice": -9.0,
     "running_time": -5.0,
     "price": -9.0,
     "same_as_alt": 1.5,

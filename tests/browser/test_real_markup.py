@@ -117,6 +117,8 @@ def test_a_credit_may_stand_in_the_tooltip(content):
         f"<div>{IMAGE}<span class=icon-play></span><time>2:34</time><div>How the launch was called off</div></div>",
         f"<div>{IMAGE}<div>How the launch was called off | 2:34 min</div></div>",
         f"<div>{IMAGE}<div>By Ana Silva, Editor</div></div>",
+        f"<div>{IMAGE}<div>Terms of use and contact © 2009–2026 Orbit News Ltd</div></div>",
+        f"<div>{IMAGE}<div>Made in Lisbon. © Orbit News. All rights reserved.</div></div>",
     ],
 )
 def test_other_text_beside_an_image_is_no_caption(content, body):

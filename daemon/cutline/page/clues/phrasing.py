@@ -19,6 +19,7 @@ _LONG_WORD = re.compile(r"[^\W\d_]{5,}")
 _LETTER = re.compile(r"[^\W\d_]")
 _BYLINE = re.compile(rf"(?i:{any_of('captions', 'by')}) [A-ZÀ-Þ]\w+ [A-ZÀ-Þ][\w-]+(?:$|,| \d)")
 _RUNNING_TIME = re.compile(r"\d:\d\d ?min\b|\| \d\d?:\d\d$", re.I)
+_SITE_NOTICE = re.compile(r"^\d{4} ?[-–] ?\d{4}\b|rights reserved", re.I)
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?€")
 
 
@@ -43,6 +44,11 @@ def numbered(c: Candidate) -> float:
 @clue("has a credit")
 def credited(c: Candidate) -> float:
     return bool(c.passage.credit)
+
+
+@clue("the site's copyright notice")
+def site_notice(c: Candidate) -> float:
+    return not c.passage.marked and _SITE_NOTICE.search(c.passage.credit) is not None
 
 
 @clue("points into the picture")
