@@ -19,7 +19,7 @@ from cutline.sources.opener import Opener
 from tests.browser.desktop import running, xdotool
 from tests.browser.firefox import extended_firefox
 from tests.browser.reader import ChromiumReader, with_all_sites
-from tests.support import PROSE, wait_until
+from tests.support import PROSE, cutline, wait_until
 
 expect.set_options(timeout=60_000)
 
@@ -123,6 +123,14 @@ def read(request, page_url):
     reader = request.getfixturevalue("firefox")
     yield lambda body: reader.visit(page_url(body))
     reader.visit("about:blank")
+
+
+@pytest.fixture
+def empty_library(daemon):
+    """Tests share the daemon's library, and run in no fixed order."""
+    cutline("forget", "--all")
+    yield
+    cutline("forget", "--all")
 
 
 @pytest.fixture

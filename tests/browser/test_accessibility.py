@@ -5,7 +5,6 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.reader import figure, gap
-from tests.support import cutline
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
@@ -42,7 +41,7 @@ def test_the_panel_describes_an_image_off_screen_and_scrolls_back(visit):
         assert violations(panel) == []
 
 
-def test_axe_finds_nothing_in_the_card_or_our_pages(browser, visit):
+def test_axe_finds_nothing_in_the_card_or_our_pages(browser, visit, empty_library):
     def in_light_and_dark(frame):
         for scheme in ("light", "dark"):
             reader.tab.emulate_media(color_scheme=scheme)
@@ -62,7 +61,6 @@ def test_axe_finds_nothing_in_the_card_or_our_pages(browser, visit):
         reader.tab.goto(browser.options.url.replace("options/options", f"{name}/{name}"))
         reader.tab.locator(ready).wait_for()
         assert list(in_light_and_dark(reader.tab)) == []
-    cutline("forget", "--all")
 
 
 def test_turning_on_and_off_is_announced(read):

@@ -128,7 +128,7 @@ def test_a_daemon_of_another_version_is_named(browser, daemon):
         assert "is version 9.0.0, but the extension is" in browser.options.evaluate(verify, pairing)
 
 
-def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit):
+def test_the_library_keeps_what_is_asked_for_and_forgets_it(browser, visit, empty_library):
     reader = visit(FIGURE + figure("coffee.png", "Breakfast", "cup"))
     reader.toggle()
     reader.wait_for_chips(2)

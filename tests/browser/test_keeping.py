@@ -10,11 +10,7 @@ from tests.support import cutline, exported, kept_pages
 
 FIGURE = figure("CDN/chelsea.png")
 
-
-@pytest.fixture(autouse=True)
-def empty_library(daemon):
-    yield
-    cutline("forget", "--all")
+pytestmark = pytest.mark.usefixtures("empty_library")
 
 
 def open_card(visit, body=FIGURE):

@@ -16,6 +16,7 @@ DAYS = 62
 @pytest.fixture(scope="module")
 def filled(daemon, tmp_path_factory):
     """A cat that was seen on two sites, a second cat, a rocket, and days without pixels."""
+    cutline("forget", "--all")
     cat = photo_bytes("chelsea.png")
     with Library() as library:
         for day in range(DAYS):
@@ -27,8 +28,7 @@ def filled(daemon, tmp_path_factory):
             ("blog", "Our cat", cat),
         ):
             library.keep(f"https://{site}.example/", site.title(), [captioned(caption, content)])
-    copy = shutil.copy(folders.library(), tmp_path_factory.mktemp("library"))
-    yield copy
+    yield shutil.copy(folders.library(), tmp_path_factory.mktemp("library"))
     cutline("forget", "--all")
 
 
