@@ -41,6 +41,7 @@ Evidence = Literal[
     "sentence",
     "embedded",
 ]
+ABOUT_THE_IMAGE: tuple[Evidence, ...] = ("caption", "alt", "embedded", "link")
 Correspondence = Literal["component", "whole", "illustrative", "metaphorical", "background"]
 AnswerSource = Literal["text", "boxes", "colours", "page", "pixels", "model", "describer"]
 FacetName = Literal["object", "scene", "perceptual", "abstract"]

@@ -31,7 +31,7 @@ def with_site_profiles(sources: list[Source]) -> list[Source]:
 def _site_of(source: Source) -> str:
     if source.offset is not None:
         return server_of(source.name)
-    return source.root or "" if source.location.lower().endswith(PAGE_SUFFIXES) else ""
+    return (source.root or "") if source.location.lower().endswith(PAGE_SUFFIXES) else ""
 
 
 def _profile(pages: list[Source]) -> frozenset[Placement]:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 from cutline.language.parse import Link, Noun, Parse, Sense
-from cutline.records import Caption, Evidence, FacetName, ImageType, Region
+from cutline.records import ABOUT_THE_IMAGE, Caption, Evidence, FacetName, ImageType, Region
 from cutline.vision.detection import Detections
 from cutline.vision.readers.objects import Match
 from cutline.vision.tagging import Tag
-
-ABOUT_THE_IMAGE: tuple[Evidence, ...] = ("caption", "alt", "embedded", "link")
 
 
 @dataclass(frozen=True)

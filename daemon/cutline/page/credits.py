@@ -59,8 +59,9 @@ class Ending:
     """None unless an element starts there."""
 
 
-CLUES: Clues[Ending] = Clues()
-clue = CLUES.add
+_ALWAYS: Clues[Ending] = Clues()
+# A label says that a credit follows, whatever its words and type are.
+_IF_UNLABELLED: Clues[Ending] = Clues()
 
 # In log odds. Few labelled pages have credits, so these are set by reasoning and not fitted.
 _WEIGHTS = {
@@ -99,7 +100,10 @@ def split_credit(
         return "", ""
     best, least = None, 0.0
     for start, ending in _endings(text, settings or {}, earlier):
-        if (odds := log_odds(CLUES.measure(ending), _WEIGHTS)) > least:
+        strengths = _ALWAYS.measure(ending)
+        if not ending.is_labelled:
+            strengths |= _IF_UNLABELLED.measure(ending)
+        if (odds := log_odds(strengths, _WEIGHTS)) > least:
             best, least = (text[:start].strip(_EDGES), bare_credit(ending.text)), odds
     return best or _split_opening(text) or (text.strip(_EDGES), "")
 
@@ -190,89 +194,87 @@ def _count_plain(words: list[str]) -> int:
     return sum(not (_PARTICLE.fullmatch(word) or _AGENCY.fullmatch(word)) for word in small)
 
 
-@clue()
+@_ALWAYS.add()
 def labelled(e: Ending) -> float:
     return e.is_labelled
 
 
-@clue()
-def agency(e: Ending) -> float:
-    return not e.is_labelled and _AGENCY.search(e.text) is not None
-
-
-@clue()
-def closing_label(e: Ending) -> float:
-    return not e.is_labelled and not agency(e) and _AFTER_NAME.search(e.text[-30:]) is not None
-
-
-@clue()
-def names_with_slash(e: Ending) -> float:
-    return not e.is_labelled and "/" in e.text.strip("/") and "//" not in e.text
-
-
-@clue()
-def person_and_outlet(e: Ending) -> float:
-    return not e.is_labelled and _PERSON_AND_OUTLET.match(e.text) is not None
-
-
-@clue()
-def bare_label(e: Ending) -> float:
-    """As in "Photo Ann Roe", but not "Picture Perfect"."""
-    found = None if e.is_labelled else _BARE_LABEL.match(e.text)
-    return found is not None and " " in e.text[found.end() :]
-
-
-@clue()
-def after_sentence(e: Ending) -> float:
-    return not e.is_labelled and _SENTENCE_END.search(e.before[-8:]) is not None
-
-
-@clue()
-def after_separator(e: Ending) -> float:
-    return not e.is_labelled and e.before.rstrip()[-1:] in ("|", "/", "–", "—", "-", "•", "＝")
-
-
-@clue()
+@_ALWAYS.add()
 def all_there_is(e: Ending) -> float:
-    return not e.before and (4 if agency(e) else 1)
+    return not e.before and (4 if not e.is_labelled and agency(e) else 1)
 
 
-@clue()
+@_ALWAYS.add()
 def bracketed(e: Ending) -> float:
     return e.is_bracketed
 
 
-@clue()
+@_ALWAYS.add()
 def bracketed_whole(e: Ending) -> float:
     return e.is_bracketed and not e.before
 
 
-@clue()
-def own_element(e: Ending) -> float:
-    return e.setting is not None and not e.is_labelled
-
-
-@clue()
-def restyled(e: Ending) -> float:
-    return e.setting is not None and e.setting.is_restyled and not e.is_labelled
-
-
-@clue()
-def byline(e: Ending) -> float:
-    return e.setting is not None and e.setting.is_byline and not e.is_labelled
-
-
-@clue()
+@_ALWAYS.add()
 def caseless_name(e: Ending) -> float:
     """In a script that has spaces but no capitals, only its shortness tells a name."""
     has_spaces = " " in e.before and unicodedata.category(e.text[:1] or " ") == "Lo"
     return has_spaces and e.text.count(" ") < 2 and len(e.text) < 12
 
 
-@clue()
+@_IF_UNLABELLED.add()
+def agency(e: Ending) -> float:
+    return _AGENCY.search(e.text) is not None
+
+
+@_IF_UNLABELLED.add()
+def closing_label(e: Ending) -> float:
+    return not agency(e) and _AFTER_NAME.search(e.text[-30:]) is not None
+
+
+@_IF_UNLABELLED.add()
+def names_with_slash(e: Ending) -> float:
+    return "/" in e.text.strip("/") and "//" not in e.text
+
+
+@_IF_UNLABELLED.add()
+def person_and_outlet(e: Ending) -> float:
+    return _PERSON_AND_OUTLET.match(e.text) is not None
+
+
+@_IF_UNLABELLED.add()
+def bare_label(e: Ending) -> float:
+    """As in "Photo Ann Roe", but not "Picture Perfect"."""
+    found = _BARE_LABEL.match(e.text)
+    return found is not None and " " in e.text[found.end() :]
+
+
+@_IF_UNLABELLED.add()
+def after_sentence(e: Ending) -> float:
+    return _SENTENCE_END.search(e.before[-8:]) is not None
+
+
+@_IF_UNLABELLED.add()
+def after_separator(e: Ending) -> float:
+    return e.before.rstrip()[-1:] in ("|", "/", "–", "—", "-", "•", "＝")
+
+
+@_IF_UNLABELLED.add()
+def own_element(e: Ending) -> float:
+    return e.setting is not None
+
+
+@_IF_UNLABELLED.add()
+def restyled(e: Ending) -> float:
+    return e.setting is not None and e.setting.is_restyled
+
+
+@_IF_UNLABELLED.add()
+def byline(e: Ending) -> float:
+    return e.setting is not None and e.setting.is_byline
+
+
+@_IF_UNLABELLED.add()
 def plain_words(e: Ending) -> float:
-    if e.is_labelled:
-        return 0
     words = e.text.split()[bool(_BARE_LABEL.match(e.text)) : -1 if closing_label(e) else None]
     if unicodedata.category(e.text[0]) == "Lo":
         return max(len(words) - 3, len(e.text) // 20, 0)
@@ -280,25 +282,23 @@ def plain_words(e: Ending) -> float:
     return _count_plain(words[len(words) > 2 and words[1] in "/-" :])
 
 
-@clue()
+@_IF_UNLABELLED.add()
 def figures(e: Ending) -> float:
-    return not e.is_labelled and any(map(str.isdigit, _AGENCY.sub("", e.text)))
+    return any(map(str.isdigit, _AGENCY.sub("", e.text)))
 
 
-@clue()
+@_IF_UNLABELLED.add()
 def full_stop(e: Ending) -> float:
-    return not (e.is_labelled or closing_label(e)) and e.text.endswith(
-        (".", "!", "?", "。", "”", '"')
-    )
+    return not closing_label(e) and e.text.endswith((".", "!", "?", "。", "”", '"'))
 
 
-@clue()
+@_IF_UNLABELLED.add()
 def announces_names(e: Ending) -> float:
     """As in "From left: Ann Roe"."""
-    return not e.is_labelled and ":" in e.text and not agency(e)
+    return ":" in e.text and not agency(e)
 
 
-@clue()
+@_IF_UNLABELLED.add()
 def remark(e: Ending) -> float:
     """As in "(File photo)" and "(Left)"."""
-    return not e.is_labelled and _REMARK.fullmatch(f"({e.text})") is not None
+    return _REMARK.fullmatch(f"({e.text})") is not None

@@ -33,8 +33,7 @@ class Layout:
         self.images = [image_of(tree, n, picture) for n, picture in enumerate(snapshot.pictures)]
         self.roles = Roles(tree, self.images, role_weights)
         self.content_odds = [self.roles.content_odds(image) for image in self.images]
-        self.twins = twins_in(snapshot)
-        for lesser in self.twins:
+        for lesser in twins_in(snapshot):
             self.content_odds[lesser] = -CERTAIN
         if asked is not None:
             self.content_odds[asked] = float("inf")

@@ -166,7 +166,7 @@ class Passages:
         texts: list[str] = []
         credits: list[str] = []
         for block in blocks:
-            own, credited = self._sorted(block, scope)
+            own, credited = self._split_by_markup(block, scope)
             whole = without_controls(self._blocks.text(own)[:_LONGEST_CAPTION])
             settings = self._settings(whole, own, worded[0].main if worded else None, scope)
             text, credit = split_credit(whole, settings, texts[-1] if texts else "")
@@ -180,7 +180,7 @@ class Passages:
                 credits.append(credit)
         return worded, " ".join(texts), " ".join(credits)
 
-    def _sorted(self, block: Block, scope: int) -> tuple[list[int], list[int]]:
+    def _split_by_markup(self, block: Block, scope: int) -> tuple[list[int], list[int]]:
         """Its pieces that may be the caption's, and those that the markup gives to the credit."""
         tree, own, credited = self._tree, list[int](), list[int]()
         is_in_credit = False

@@ -35,8 +35,9 @@ def headline_of(layout: Layout, image: Image) -> Block | None:
         is_large = tree.ends[card] - card > _MOST_NODES or blocks.length_of(inside) > _MOST_TEXT
         if is_large or not card:
             break
-        if searched == (searched := len(inside)):
+        if len(inside) == searched:  # A wrapper that adds no text.
             continue
+        searched = len(inside)
         linked = [
             block
             for block in blocks.all[inside.start : inside.stop]

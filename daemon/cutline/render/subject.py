@@ -1,7 +1,7 @@
 """Naming what a picture shows from its terms: the main subject first, and the rest after it."""
 
 from cutline.language.inflection import is_named_in, with_article
-from cutline.records import Description, Term, words_of
+from cutline.records import ABOUT_THE_IMAGE, Description, Term, words_of
 from cutline.render.locale import (
     ARTWORKS,
     MEDIA,
@@ -99,7 +99,7 @@ def picture_of(description: Description) -> str:
 
 def name_of(term: Term) -> str:
     """Attributes that the page gives are its own to state, so only a seen colour is told."""
-    is_seen = not {"caption", "alt", "embedded", "link"} & set(term.evidence)
+    is_seen = set(term.evidence).isdisjoint(ABOUT_THE_IMAGE)
     return with_article(" ".join([*term.attributes[:is_seen], term.label]), term.count)
 
 
